@@ -1,0 +1,1 @@
+"""The methods that CoCo is compared with."""

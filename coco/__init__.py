@@ -1,0 +1,1 @@
+"""Find hidden confounders in data from several contexts."""

@@ -1,0 +1,132 @@
+"""The checked data type that every method takes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from coco.arrays import Floats, Ints, uniform_ranks
+from coco.errors import InputError, unknown_name
+from coco.limits import check_size
+
+MAX_DISCRETE_LEVELS = 10
+
+
+class Kind(StrEnum):
+    CONTINUOUS = "continuous"
+    DISCRETE = "discrete"  # few ordered values
+    CATEGORICAL = "categorical"  # unordered; stored as the codes 0, 1, …
+
+
+def numeric_kind(column: Floats) -> Kind:
+    """Discrete or continuous, by the number of distinct values alone, so that units do not matter."""
+    few = all(len(np.unique(part)) <= MAX_DISCRETE_LEVELS for part in (column[:100], column))
+    return Kind.DISCRETE if few else Kind.CONTINUOUS
+
+
+@dataclass(frozen=True, eq=False)
+class MultiContextData:
+    """Finite values of named variables in named contexts. A context's rows lie together."""
+
+    values: Floats = field(repr=False)  # rows × variables, read-only
+    variables: tuple[str, ...]
+    contexts: tuple[str, ...]
+    sizes: tuple[int, ...]  # rows in each context
+    kinds: tuple[Kind, ...]
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # labels of categorical codes
+    notes: tuple[str, ...] = ()  # what was done to the table to get here
+    _ranks: dict[str, Floats] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        check_size(rows=sum(self.sizes), variables=len(self.variables), contexts=len(self.contexts))
+        values = np.array(self.values, dtype=np.float64, order="F")
+        values.flags.writeable = False
+        object.__setattr__(self, "values", values)
+        for what, names in (("variable", self.variables), ("context", self.contexts)):
+            if not names:
+                raise InputError(f"The data has no {what}.")
+            name, count = Counter(names).most_common(1)[0]
+            if count > 1:
+                raise InputError(f"The {what} name {name!r} is used {count} times.")
+        if len(self.sizes) != len(self.contexts) or len(self.kinds) != len(self.variables):
+            raise InputError("The data needs one size for each context and one kind for each variable.")
+        if values.shape != (expected := (sum(self.sizes), len(self.variables))):
+            raise InputError(f"The values have shape {values.shape}; names and sizes call for {expected}.")
+        if min(self.sizes) < 1:
+            raise InputError(f"Context {self.contexts[int(np.argmin(self.sizes))]!r} has no rows.")
+        if not np.isfinite(values).all():
+            row, column = np.argwhere(~np.isfinite(values))[0]
+            raise InputError(
+                f"Variable {self.variables[column]!r} has a missing or infinite value "
+                f"in context {self.contexts[self.context_index[row]]!r}."
+            )
+
+    @classmethod
+    def from_arrays(
+        cls, blocks: Mapping[str, ArrayLike], variables: Sequence[str], kinds: Sequence[Kind] | None = None
+    ) -> "MultiContextData":
+        """From one rows × variables array for each context. Nothing is cleaned."""
+        arrays = [np.asarray(block, dtype=np.float64) for block in blocks.values()]
+        for context, array in zip(blocks, arrays, strict=True):
+            if array.shape[1:] != (len(variables),):
+                raise InputError(f"Context {context!r} has shape {array.shape}, not rows × {len(variables)}.")
+        values = np.concatenate(arrays)
+        kinds = [numeric_kind(column) for column in values.T] if kinds is None else kinds
+        return cls(values, tuple(variables), tuple(blocks), tuple(map(len, arrays)), tuple(kinds))
+
+    @cached_property
+    def slices(self) -> tuple[slice, ...]:
+        """The rows of each context."""
+        return tuple(slice(*ends) for ends in pairwise(accumulate(self.sizes, initial=0)))
+
+    @cached_property
+    def context_index(self) -> Ints:
+        """For each row, the position of its context."""
+        return np.repeat(np.arange(len(self.contexts)), self.sizes)
+
+    def index(self, variable: str) -> int:
+        if variable not in self.variables:
+            raise unknown_name("variable", variable, self.variables)
+        return self.variables.index(variable)
+
+    def column(self, variable: str) -> Floats:
+        return self.values[:, self.index(variable)]
+
+    def kind(self, variable: str) -> Kind:
+        return self.kinds[self.index(variable)]
+
+    def ranks(self, variable: str) -> Floats:
+        """Mid-ranks in (0, 1) over all contexts together, computed once."""
+        if variable not in self._ranks:
+            self._ranks[variable] = uniform_ranks(self.column(variable))
+            self._ranks[variable].flags.writeable = False
+        return self._ranks[variable]
+
+    def select(self, variables: Iterable[str]) -> "MultiContextData":
+        """The same rows with these variables only, in this order."""
+        names = tuple(variables)
+        columns = [self.index(name) for name in names]
+        return replace(
+            self,
+            values=self.values[:, columns],
+            variables=names,
+            kinds=tuple(self.kinds[column] for column in columns),
+            levels={name: labels for name, labels in self.levels.items() if name in names},
+        )
+
+    def to_frame(self, context: str = "context") -> pd.DataFrame:
+        """One table, with the context in the first column."""
+        frame = pd.DataFrame(self.values, columns=list(self.variables), copy=True)
+        for name, kind in zip(self.variables, self.kinds, strict=True):
+            if kind is Kind.CATEGORICAL:
+                codes = self.column(name).astype(int)
+                labels = self.levels.get(name) or [f"level{code}" for code in range(codes.max() + 1)]
+                frame[name] = pd.Categorical.from_codes(codes, list(labels))
+        frame.insert(0, context, np.repeat(self.contexts, self.sizes))
+        return frame

@@ -1,0 +1,29 @@
+"""The one error that means "the input is wrong", as opposed to "the program is wrong"."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause; commands print it and exit with status 2."""
+
+
+def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
+    """An error for a name that is not among `known`, suggesting the nearest one."""
+    names = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(str(name).casefold(), names, n=1, cutoff=0.5)
+    if nearest:
+        return InputError(f"Unknown {what} {name!r}. Did you mean {names[nearest[0]]!r}?")
+    listed = ", ".join(map(repr, list(names.values())[:20]))
+    return InputError(f"Unknown {what} {name!r}. Choose from {listed}{', …' if len(names) > 20 else '.'}")
+
+
+def require_choice(what: str, name: str, known: Iterable[str]) -> None:
+    choices = list(known)
+    if name not in choices:
+        raise unknown_name(what, name, choices)
+
+
+def require_level(what: str, alpha: float) -> None:
+    if not 0 < alpha < 1:
+        raise InputError(f"{what} must lie strictly between 0 and 1, not {alpha}.")

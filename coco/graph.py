@@ -1,0 +1,88 @@
+"""Causal graphs over named variables: a DAG, or an equivalence class with undirected edges."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING
+
+from coco.errors import InputError, unknown_name
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Edge = tuple[str, str]
+
+
+@dataclass(frozen=True, init=False)
+class Graph:
+    """An edge listed both ways is undirected. Every listing follows the order of `nodes`."""
+
+    nodes: tuple[str, ...]
+    edges: frozenset[Edge]
+
+    def __init__(self, nodes: Iterable[str], edges: Iterable[Edge] = ()) -> None:
+        object.__setattr__(self, "nodes", tuple(nodes))
+        object.__setattr__(self, "edges", frozenset((source, target) for source, target in edges))
+        if unknown := {end for edge in self.edges for end in edge}.difference(self.nodes):
+            raise unknown_name("variable in the graph:", min(unknown), self.nodes)
+        if loops := [source for source, target in self.edges if source == target]:
+            raise InputError(f"The graph has a cycle: {min(loops)} → {min(loops)}.")
+        self.causal_order()
+
+    @cached_property
+    def _listed(self) -> list[Edge]:
+        position = {node: index for index, node in enumerate(self.nodes)}
+        return sorted(self.edges, key=lambda edge: (position[edge[0]], position[edge[1]]))
+
+    @cached_property
+    def directed(self) -> tuple[Edge, ...]:
+        return tuple((a, b) for a, b in self._listed if (b, a) not in self.edges)
+
+    @cached_property
+    def undirected(self) -> tuple[Edge, ...]:
+        """Each undirected edge once."""
+        both_ways = ((a, b) for a, b in self._listed if (b, a) in self.edges)
+        return tuple((a, b) for a, b in both_ways if self.nodes.index(a) < self.nodes.index(b))
+
+    @property
+    def is_dag(self) -> bool:
+        return not self.undirected
+
+    @cached_property
+    def _parents(self) -> dict[str, tuple[str, ...]]:
+        parents: dict[str, tuple[str, ...]] = dict.fromkeys(self.nodes, ())
+        for source, target in self.directed:
+            parents[target] += (source,)
+        return parents
+
+    def parents(self, node: str) -> tuple[str, ...]:
+        """By directed edges only."""
+        return self._parents[node]
+
+    def children(self, node: str) -> tuple[str, ...]:
+        return tuple(target for source, target in self.directed if source == node)
+
+    def adjacent(self, a: str, b: str) -> bool:
+        return (a, b) in self.edges or (b, a) in self.edges
+
+    def causal_order(self) -> tuple[str, ...]:
+        """The nodes, each after its parents."""
+        try:
+            return tuple(TopologicalSorter(self._parents).static_order())
+        except CycleError as error:
+            raise InputError(f"The graph has a cycle: {' → '.join(error.args[1])}.") from None
+
+    def over(self, nodes: Iterable[str]) -> "Graph":
+        """The graph on these nodes, in this order. Edges of other nodes are dropped."""
+        kept = dict.fromkeys(nodes)
+        return Graph(kept, ((a, b) for a, b in self.edges if a in kept and b in kept))
+
+    def to_networkx(self) -> "nx.DiGraph":
+        """An undirected edge becomes two opposite ones."""
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        graph.add_nodes_from(self.nodes)
+        graph.add_edges_from(self._listed)
+        return graph

@@ -1,0 +1,51 @@
+"""What a method may be told besides the data."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import combinations
+from typing import Literal
+
+from coco.graph import Graph
+
+Partition = tuple[tuple[str, ...], ...]  # groups of contexts that share a mechanism
+PairSet = frozenset[frozenset[str]]
+Targets = Mapping[str, Mapping[str, Literal["hard", "soft"]]]  # context → variable → kind of intervention
+
+
+def pairs_within(sets: Iterable[Iterable[str]]) -> PairSet:
+    return frozenset(frozenset(pair) for members in sets for pair in combinations(members, 2))
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What a generator or a benchmark knows. Only methods with `Need.TRUTH` see it."""
+
+    graph: Graph  # the DAG over the observed variables
+    confounded: PairSet
+    # hidden_parent: the two share a latent parent. common_cause: any third variable causes both.
+    meaning: Literal["hidden_parent", "common_cause"] = "hidden_parent"
+    latents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # latent → its children
+    own_partitions: Mapping[str, Partition] | None = None  # of observed and latent variables
+    oracle_partitions: Mapping[str, Partition] | None = None  # own, refined by those of latent parents
+
+    @property
+    def equivalence_class(self) -> Graph:
+        from coco.equivalence import equivalence_class
+
+        return equivalence_class(self.graph)
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    graph: Graph | None = None  # None: unknown, which is not the same as having no edges
+    targets: Targets | None = None  # a context that is not listed is observational
+    truth: Truth | None = None
+
+
+class Need(StrEnum):
+    CONTEXTS = "contexts"  # two or more
+    CLASS = "class"  # an equivalence class, or a DAG
+    DAG = "dag"
+    TARGETS = "targets"
+    TRUTH = "truth"

@@ -1,0 +1,46 @@
+"""Spreading a method's work over threads, with progress on long runs."""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import TypeVar
+
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+progress_log = logging.getLogger("coco.progress")  # bars show when this is enabled for INFO
+SECONDS_BEFORE_PROGRESS = 2
+
+
+def threads(jobs: int) -> AbstractContextManager[object]:
+    """Inside this block, `each` uses `jobs` threads. NumPy releases the interpreter lock for large work."""
+    return parallel_config(backend="threading", n_jobs=jobs)
+
+
+def each(work: Callable[[Item], Value], items: Sequence[Item], label: str) -> list[Value]:
+    """`work` on every item, in order. It must not share a random generator between items."""
+    results = Parallel(require="sharedmem", return_as="generator")(delayed(work)(item) for item in items)
+    return list(progress(label, iterable=results, total=len(items)))
+
+
+def progress(label: str, **counts: object) -> tqdm:
+    """A bar on standard error that appears only once the work has proved long."""
+    quiet = not progress_log.isEnabledFor(logging.INFO)
+    return tqdm(desc=label, delay=SECONDS_BEFORE_PROGRESS, leave=False, disable=quiet, **counts)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Our matrices are small: BLAS threads slow them down and make sums depend on the machine."""
+    return _blas().limit(limits=1, user_api="blas")
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  # SciPy brings a BLAS of its own, which must be loaded to be found
+
+    return ThreadpoolController()

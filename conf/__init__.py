@@ -1,0 +1,1 @@
+"""Hydra configuration, shipped as a package so that it is found from any folder."""

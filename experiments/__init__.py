@@ -1,0 +1,1 @@
+"""Commands, experiments and reports. The only package that knows Hydra."""

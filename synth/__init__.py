@@ -1,0 +1,1 @@
+"""Generators of multi-context data with a known truth."""
