@@ -1,0 +1,46 @@
+"""The floor: verdicts that never look at the values. Also the smallest example of a method."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import ClassVar
+
+from numpy.random import Generator
+
+from coco.data import MultiContextData
+from coco.detection import Detection, Finding
+from coco.errors import require_level
+from coco.knowledge import Knowledge, Need
+
+NOT_EVIDENCE = "This is a chance baseline: its verdicts do not depend on the data."
+
+
+@dataclass(frozen=True)
+class AllPairs:
+    """Calls every pair confounded: recall 1, MCC 0, and a precision equal to the share of true pairs."""
+
+    name: ClassVar[str] = "all_pairs"
+    needs: ClassVar[frozenset[Need]] = frozenset()
+
+    def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
+        findings = (Finding(a, b, score=1.0, confounded=True) for a, b in combinations(data.variables, 2))
+        return Detection(tuple(findings), groups=(data.variables,), notes=(NOT_EVIDENCE,))
+
+
+@dataclass(frozen=True)
+class Random:
+    """Gives each pair a uniform score."""
+
+    flag_rate: float = 0.5  # expected share of pairs called confounded
+
+    name: ClassVar[str] = "random"
+    needs: ClassVar[frozenset[Need]] = frozenset()
+
+    def __post_init__(self) -> None:
+        require_level("flag_rate", self.flag_rate)
+
+    def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
+        scores = {pair: rng.random() for pair in combinations(data.variables, 2)}
+        findings = (
+            Finding(a, b, score, confounded=score > 1 - self.flag_rate) for (a, b), score in scores.items()
+        )
+        return Detection(tuple(findings), notes=(NOT_EVIDENCE,))
