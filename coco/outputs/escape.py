@@ -1,0 +1,49 @@
+"""Users' names stay text wherever they are written. Pages rely on Jinja's autoescape."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}  # after \\, these three would be read as its options
+)
+
+
+def for_plot(text: str) -> str:
+    """Matplotlib reads $…$ as mathematics, and SVG cannot hold control characters."""
+    return for_terminal(text).replace("$", r"\$")
+
+
+def for_terminal(text: str) -> str:
+    """Control characters would move the cursor or change colours."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def for_latex(text: str) -> str:
+    return text.translate(_LATEX)
+
+
+def for_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", text).replace("\n", " ")
+
+
+def for_spreadsheet(cell: object) -> object:
+    """An apostrophe before text that a spreadsheet would run as a formula. Numbers are left alone."""
+    risky = isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{cell}" if risky else cell
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """The table without its index, with no cell that a spreadsheet would run."""
+    safe = table.copy()
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = table[name].astype(object).map(for_spreadsheet)
+    return safe.rename(columns=for_spreadsheet).to_csv(index=False, lineterminator="\n")
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    path.write_text(csv_text(table), encoding="utf-8", newline="")

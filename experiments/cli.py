@@ -1,0 +1,48 @@
+"""The `coco` command. It imports only the sub-command that was asked for, so help comes at once."""
+
+import argparse
+import io
+import sys
+from importlib import import_module
+
+from coco.errors import InputError
+
+COMMANDS = {
+    "detect": "find hidden confounders in your own table",
+    "simulate": "write a synthetic data set, with its graph and its truth",
+    "run": "run an experiment or a sweep",
+    "report": "rebuild figures, tables and the report from stored results",
+    "check": "run the contract tests on a method",
+}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:  # type: ignore[override]
+        print(import_module("coco").__version__)  # looked up only on demand: it is slow
+        parser.exit()
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="coco",
+        description="Find hidden confounders in data from several contexts.",
+        epilog="coco COMMAND --help describes a command.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    command = parser.parse_args(argv[:1] or ["--help"]).command
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names may be in a script that the terminal lacks
+    try:
+        return import_module(f"experiments.commands.{command}").main(argv[1:])
+    except (InputError, OSError) as error:
+        print(f"coco {command}: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print(f"coco {command}: interrupted.", file=sys.stderr)
+        return INTERRUPTED
