@@ -1,0 +1,129 @@
+"""Markov equivalence classes: from a DAG to its class, and from a class to its DAGs."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+
+from coco.errors import InputError
+from coco.graph import Edge, Graph
+
+
+class Orientation:
+    """A graph whose undirected edges are being directed. Mutable, for searches."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.nodes = graph.nodes
+        self.parents = {node: frozenset(graph.parents(node)) for node in graph.nodes}
+        self.adjacent = dict.fromkeys(graph.nodes, frozenset[str]())
+        for a, b in graph.edges:
+            self.adjacent[a] |= {b}
+            self.adjacent[b] |= {a}
+        self.open = {node: frozenset(b for b in self.adjacent[node] if {(node, b), (b, node)} <= graph.edges)
+                     for node in graph.nodes}  # fmt: skip
+
+    def copy(self) -> "Orientation":
+        other = object.__new__(Orientation)
+        other.nodes, other.adjacent = self.nodes, self.adjacent
+        other.parents, other.open = dict(self.parents), dict(self.open)
+        return other
+
+    def direct(self, edges: Iterable[Edge]) -> "Orientation":
+        """A copy with these undirected edges directed, and all that follows by Meek's rules."""
+        result, pending = self.copy(), list(edges)
+        for edge in pending:
+            result._set(*edge)
+        region = [node for node in self.nodes if result.open[node]]
+        while True:
+            settled = True
+            for a in region:
+                for b in sorted(result.open[a], key=self.nodes.index):
+                    if result._forced(a, b):
+                        result._set(a, b)
+                        settled = False
+            if settled:
+                return result
+
+    def _set(self, source: str, target: str) -> None:
+        self.parents[target] |= {source}
+        self.open[source] -= {target}
+        self.open[target] -= {source}
+
+    def _forced(self, a: str, b: str) -> bool:
+        """Whether a — b must be a → b: rules 1 to 4 of Meek (1995)."""
+        into_b, adjacent = self.parents[b], self.adjacent
+        if not self.parents[a] <= adjacent[b] or any(a in self.parents[c] for c in into_b):
+            return True
+        if any(d not in adjacent[c] for c, d in combinations(into_b & self.open[a], 2)):
+            return True
+        return any(self.parents[c] & self.open[a] - adjacent[b] for c in into_b & adjacent[a])
+
+    def components(self, among: Iterable[str]) -> list[tuple[str, ...]]:
+        """The sets joined by undirected edges, single nodes included. Each can be directed on its own."""
+        nodes, found = list(among), []
+        while nodes:
+            reached, frontier = set(), {nodes[0]}
+            while frontier:
+                reached |= frontier
+                frontier = {other for node in frontier for other in self.open[node]} - reached
+            found.append(tuple(node for node in nodes if node in reached))
+            nodes = [node for node in nodes if node not in reached]
+        return found
+
+    def graph(self) -> Graph:
+        return Graph(self.nodes, ((a, b) for b in self.nodes for a in self.parents[b] | self.open[b]))
+
+
+def equivalence_class(dag: Graph) -> Graph:
+    """The CPDAG: edges stay directed only where all DAGs with the same independences agree."""
+    colliding = {
+        (parent, node)
+        for node in dag.nodes
+        for a, b in combinations(dag.parents(node), 2)
+        if not dag.adjacent(a, b)
+        for parent in (a, b)
+    }
+    return close(Graph(dag.nodes, dag.edges | {(b, a) for a, b in dag.edges - colliding}))
+
+
+def close(graph: Graph) -> Graph:
+    """The graph with every edge directed that all its members direct alike."""
+    some_member(graph)
+    return Orientation(graph).direct(()).graph()
+
+
+def some_member(graph: Graph) -> Graph:
+    """One DAG that directs the undirected edges with no cycle and no new collider (Dor and Tarsi, 1992)."""
+    state, left = Orientation(graph), dict.fromkeys(graph.nodes)
+
+    def can_be_last(node: str) -> bool:
+        near = state.adjacent[node] & left.keys()
+        return all(
+            other in state.parents[node]
+            or (other in state.open[node] and near - {other} <= state.adjacent[other])
+            for other in near
+        )
+
+    edges = []
+    while left:
+        last = next(filter(can_be_last, reversed(left)), None)
+        if last is None:
+            stuck = ", ".join(f"{a} — {b}" for a, b in graph.over(left).undirected[:8])
+            raise InputError(
+                f"The graph is no equivalence class: its undirected edges ({stuck}) cannot be directed "
+                "without a cycle or a new collider. Give one of them a direction."
+            )
+        del left[last]
+        edges += [(other, last) for other in state.adjacent[last] if other in left]
+    return Graph(graph.nodes, edges)
+
+
+def members(graph: Graph) -> Iterator[Graph]:
+    """Every DAG of the class, once. Lazy, since a class can be vast."""
+    pending = [Orientation(close(graph))]
+    while pending:
+        state = pending.pop()
+        a = next((node for node in state.nodes if state.open[node]), None)
+        if a is None:
+            yield state.graph()
+        else:
+            b = min(state.open[a], key=state.nodes.index)
+            pending += [state.direct([(b, a)]), state.direct([(a, b)])]

@@ -1,0 +1,74 @@
+"""A structural model of the form of Eq. 3, and sampling from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from coco.arrays import Bools, Floats, Ints
+from coco.data import MultiContextData
+from coco.errors import InputError
+from coco.graph import Graph
+from coco.knowledge import Truth
+
+FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
+    "square": np.square,
+    "cube": lambda x: x * x * x,
+    "tanh": np.tanh,
+    "sinc": np.sinc,
+}
+
+
+@dataclass(frozen=True)
+class Mechanism:
+    """One variable: intercept + Σ weight · function(parent) + scale · noise, with a row for each group."""
+
+    groups: Ints  # for each context, its group
+    functions: Mapping[str, str]  # parent → a key of FUNCTIONS
+    weights: Floats  # groups × parents
+    intercepts: Floats
+    scales: Floats
+    uniform_noise: Bools  # else Gaussian
+
+
+@dataclass(frozen=True)
+class Model:
+    mechanisms: Mapping[str, Mechanism]  # of latent and observed variables
+    truth: Truth
+    contexts: tuple[str, ...]
+    n_rows: int
+    standardise: bool
+    shared_noise: bool
+
+    def simulate(self, rng: Generator) -> MultiContextData:
+        edges = ((parent, name) for name, rule in self.mechanisms.items() for parent in rule.functions)
+        values: dict[str, Floats] = {}  # contexts × rows
+        for name in Graph(self.mechanisms, edges).causal_order():
+            with np.errstate(over="ignore", invalid="ignore"):
+                values[name] = self._evaluate(self.mechanisms[name], values, rng)
+            if not np.isfinite(values[name]).all():
+                raise InputError(f"{name} overflows: chains of powers need standardise=true at this size.")
+        variables = self.truth.graph.nodes
+        blocks = np.stack([values[name] for name in variables], axis=-1)
+        return MultiContextData.from_arrays(dict(zip(self.contexts, blocks, strict=True)), variables)
+
+    def _evaluate(self, rule: Mechanism, values: Mapping[str, Floats], rng: Generator) -> Floats:
+        total = rule.intercepts[rule.groups, None] + rule.scales[rule.groups, None] * self._noise(rule, rng)
+        for (parent, function), weight in zip(rule.functions.items(), rule.weights.T, strict=True):
+            cause = values[parent]
+            if self.standardise:  # over all contexts together, so that it shifts no mechanism
+                term = FUNCTIONS[function]((cause - cause.mean()) / (cause.std() or 1.0))
+                term /= term.std() or 1.0
+            else:
+                term = FUNCTIONS[function](cause)
+            total += weight[rule.groups, None] * term
+        return total
+
+    def _noise(self, rule: Mechanism, rng: Generator) -> Floats:
+        """Unit variance, contexts × rows."""
+        uniform = rule.uniform_noise if self.shared_noise else rule.uniform_noise[rule.groups]
+        noise = np.empty((len(uniform), self.n_rows))
+        noise[uniform] = rng.uniform(-(3**0.5), 3**0.5, (uniform.sum(), self.n_rows))
+        noise[~uniform] = rng.standard_normal(((~uniform).sum(), self.n_rows))
+        return noise[rule.groups] if self.shared_noise else noise

@@ -1,0 +1,33 @@
+"""Random graphs, child sets of latents, and partitions of contexts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from coco.arrays import Ints
+from coco.graph import Graph
+
+
+def erdos_renyi(nodes: Sequence[str], edge_probability: float, rng: Generator) -> Graph:
+    """Each edge forward in a random order, so that the order of `nodes` says nothing about causes."""
+    order = rng.permutation(len(nodes))
+    present = np.triu(rng.random((len(nodes), len(nodes))) < edge_probability, 1)
+    return Graph(nodes, ((nodes[order[a]], nodes[order[b]]) for a, b in np.argwhere(present)))
+
+
+def child_sets(nodes: Sequence[str], count: int, overlap: bool, rng: Generator) -> list[tuple[str, ...]]:
+    """For each latent a uniformly drawn number of children, at least two, leaving two for each later one."""
+    free, sets = list(nodes), []
+    for later in reversed(range(count)):
+        size = rng.integers(2, len(free) - (0 if overlap else 2 * later), endpoint=True)
+        sets.append(tuple(free[index] for index in np.sort(rng.choice(len(free), size, replace=False))))
+        if not overlap:
+            free = [node for node in free if node not in sets[-1]]
+    return sets
+
+
+def cut(ordering: Ints, shifts: int, rng: Generator) -> Ints:
+    """Labels that split the contexts into `shifts` + 1 runs of `ordering`, which holds each one's place."""
+    cuts = np.sort(rng.choice(np.arange(1, len(ordering)), shifts, replace=False))
+    return np.searchsorted(cuts, ordering, side="right")
