@@ -1,0 +1,1 @@
+_target_: synth.binary_er.BinaryErdosRenyi

@@ -1,0 +1,1 @@
+_target_: synth.eq3.Eq3

@@ -1,0 +1,3 @@
+_target_: synth.hard_interventions.HardInterventions
+base:
+  use: eq3

@@ -1,0 +1,4 @@
+_target_: coco.method.CoCo
+label: CoCo
+colour: "#0072B2"
+knowledge: class

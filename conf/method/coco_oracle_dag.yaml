@@ -1,0 +1,3 @@
+_target_: coco.method.CoCoOracleDag
+label: CoCo-G*
+colour: "#56B4E9"

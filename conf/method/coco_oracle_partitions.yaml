@@ -1,0 +1,3 @@
+_target_: coco.method.CoCoOraclePartitions
+label: CoCo-Π*
+colour: "#332288"

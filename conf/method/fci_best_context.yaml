@@ -1,0 +1,3 @@
+_target_: baselines.fci.FciBestContext
+label: FCI, best context
+colour: "#999933"

@@ -1,0 +1,3 @@
+_target_: baselines.fci.FciPooled
+label: FCI, pooled
+colour: "#E69F00"

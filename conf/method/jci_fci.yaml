@@ -1,0 +1,3 @@
+_target_: baselines.fci.JciFci
+label: JCI-FCI
+colour: "#009E73"

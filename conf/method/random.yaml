@@ -1,0 +1,4 @@
+_target_: baselines.chance.Random
+label: Random
+colour: "#AAAAAA"
+chance: true

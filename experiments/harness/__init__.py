@@ -1,0 +1,1 @@
+"""Plans experiments, runs them in supervised workers and stores the results."""

@@ -1,0 +1,147 @@
+"""A class or function with checked arguments, as a configuration describes it."""
+
+import hashlib
+import inspect
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from coco.errors import InputError, unknown_name
+from experiments.harness.folders import import_from
+
+PLAIN_TYPES = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    Path: "a path",
+    tuple: "a list",
+    dict: "a mapping",
+    NoneType: "null",
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    target: Callable[..., Any]
+    arguments: Mapping[str, Any]  # only those that differ from their defaults; some are recipes
+
+    @classmethod
+    def checked(cls, target: Callable[..., Any], arguments: Mapping[str, Any]) -> "Recipe":
+        """Refuses a misspelt, missing or ill-typed argument."""
+        known, changed = parameters(target), {}
+        for name, value in sorted(arguments.items()):
+            if name not in known:
+                problem = unknown_name(f"parameter of {target.__name__}:", name, known)
+                raise problem if known else InputError(f"{target.__name__} takes no parameter {name!r}.")
+            value = conform(name, value, known[name].annotation)
+            if type(value) is not type(known[name].default) or value != known[name].default:
+                changed[name] = value
+        for name, parameter in known.items():
+            if parameter.default is parameter.empty and name not in changed:
+                raise InputError(f"{target.__name__} needs a value for {name!r}.")
+        return cls(target, changed)
+
+    def keywords(self) -> dict[str, Any]:
+        return {name: v.build() if isinstance(v, Recipe) else v for name, v in self.arguments.items()}
+
+    def build(self) -> Any:
+        try:
+            return self.target(**self.keywords())
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"{self.target.__name__} refused its parameters: {error!r}") from error
+
+    def identity(self) -> dict[str, Any]:
+        """What seeds and keys are made from. A file counts by its content, wherever it lies."""
+        return {"": self.target.__qualname__} | {name: _identity(v) for name, v in self.arguments.items()}
+
+    def setting(self) -> dict[str, Any]:
+        """Every argument, defaults included, as one cell of a table each."""
+        cells = {}
+        for name, parameter in parameters(self.target).items():
+            value = self.arguments.get(name, parameter.default)
+            if isinstance(value, Recipe):
+                cells |= {f"{name}.{key}": inner for key, inner in value.setting().items()}
+            cells[name] = cell(value)
+        return cells
+
+    def nested(self) -> Iterator["Recipe"]:
+        yield self
+        for value in self.arguments.values():
+            if isinstance(value, Recipe):
+                yield from value.nested()
+
+
+def locate(path: str) -> Callable[..., Any]:
+    """The class or function named `module.name`, also from the working folder."""
+    import_from([str(Path.cwd())])
+    try:
+        target = resolve_name(path)
+    except Exception as error:
+        raise InputError(f"Cannot import {path!r} as module.Name: {type(error).__name__}: {error}") from error
+    if not callable(target):
+        raise InputError(f"{path!r} is not a class or a function. Name one as module.Name.")
+    return target
+
+
+@cache
+def parameters(target: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """The ones that a configuration can set. The harness itself passes `rng`."""
+    try:
+        signature = inspect.signature(target, eval_str=True)
+    except NameError:  # annotations imported only for type checkers
+        signature = inspect.signature(target)
+    return {
+        name: parameter
+        for name, parameter in signature.parameters.items()
+        if name != "rng" and parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+    }
+
+
+def conform(name: str, value: Any, annotation: Any) -> Any:
+    """The value as its annotation wants it. Annotations other than plain types are not checked."""
+    if isinstance(value, list):
+        value = tuple(conform(name, item, Any) for item in value)
+    if isinstance(value, float) and math.isnan(value):
+        raise InputError(f"{name} must not be NaN.")
+    options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    kinds = [get_origin(option) or option for option in options]
+    choices = [choice for option in options if get_origin(option) is Literal for choice in get_args(option)]
+    if type(value) in kinds or value in choices:
+        return value
+    if float in kinds and type(value) is int:
+        return float(value)
+    if Path in kinds and isinstance(value, str):
+        return Path(value).expanduser()
+    if any(kind not in PLAIN_TYPES and kind is not Literal for kind in kinds):
+        return value
+    wanted = [*map(repr, choices), *(PLAIN_TYPES[kind] for kind in kinds if kind is not Literal)]
+    raise InputError(f"{name} must be {' or '.join(wanted)}, not {value!r}.")
+
+
+def cell(value: Any) -> bool | int | float | str | None:
+    if isinstance(value, Recipe):
+        return value.target.__name__
+    if isinstance(value, tuple | list):
+        return ", ".join(str(cell(item)) for item in value)
+    return value if isinstance(value, bool | int | float | str | None) else str(value)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _identity(value: Any) -> Any:
+    if isinstance(value, Recipe):
+        return value.identity()
+    if isinstance(value, Path):
+        return file_digest(value) if value.is_file() else str(value)
+    return value
