@@ -1,0 +1,1 @@
+"""The speed, memory and calibration tables of `make bench`."""
