@@ -1,0 +1,67 @@
+"""Names of columns and contexts: how a cell becomes one, and how a typed name finds its match."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coco.arrays import Ints
+from coco.errors import InputError, unknown_name
+from coco.wording import quoted
+
+Names = str | Iterable[Any]  # one name, or several
+
+
+def label(cell: object) -> str:
+    """A cell as a name: "" if it is empty, and "1" for the 1.0 that a spreadsheet stores. "NA" stays."""
+    if not isinstance(cell, str) and pd.isna(cell) is True:
+        return ""
+    if isinstance(cell, float | np.floating) and cell.is_integer():
+        return str(int(cell))
+    return " ".join(unicodedata.normalize("NFC", str(cell)).split())
+
+
+def labels(names: Names) -> list[str]:
+    return [label(name) for name in (names if pd.api.types.is_list_like(names) else [names])]
+
+
+def key(name: str) -> str:
+    """Equal for names that differ in letter case or in the form of a character, as µ and μ do."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def code_labels(cells: pd.Series) -> tuple[Ints, tuple[str, ...]]:
+    """For each cell the position of its label, or -1 if it is empty; and the labels as they first appear."""
+    codes, distinct = pd.factorize(cells)
+    merged, names = pd.factorize(np.array([label(cell) or None for cell in distinct], dtype=object))
+    return np.append(merged, -1)[codes], tuple(names)
+
+
+class Lookup:
+    """Finds a typed name among known ones: the exact one, or else the only one with the same key."""
+
+    def __init__(self, what: str, known: Iterable[str]) -> None:
+        self.what, self.known = what, tuple(dict.fromkeys(known))
+        self._by_key: dict[str, list[str]] = defaultdict(list)
+        for name in self.known:
+            self._by_key[key(name)].append(name)
+
+    def __contains__(self, name: object) -> bool:
+        return key(label(name)) in self._by_key
+
+    def find(self, typed: object) -> str:
+        name = label(typed)
+        matches = self._by_key.get(key(name), [])
+        if name in matches:
+            return name
+        if len(matches) > 1:
+            raise InputError(f"{name!r} could be {quoted(matches)}. Give it in the exact letter case.")
+        if not matches:
+            raise unknown_name(self.what, name, self.known)
+        return matches[0]
+
+    def find_all(self, typed: Names) -> list[str]:
+        return list(dict.fromkeys(map(self.find, labels(typed))))

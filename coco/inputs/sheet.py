@@ -1,0 +1,92 @@
+"""Finding the table in a sheet of cells."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from coco.errors import InputError
+from coco.inputs.names import key, label
+
+ROWS_SEARCHED = 100
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
+_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|median|sd|std|min|max):?", re.IGNORECASE)
+
+Row = Sequence[object]
+Pick = Callable[[Sequence[str]], list[int]]  # from a header to the positions of the columns to read
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Settles what a file leaves ambiguous. None means: find it out."""
+
+    sheet: str | None = None
+    header_row: int | None = None  # counted from 1
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.separator is not None and not (len(self.separator) == 1 and self.separator.isascii()):
+            raise InputError(f"The separator must be one ASCII character, not {self.separator!r}.")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+
+
+@dataclass(frozen=True)
+class Table:
+    cells: pd.DataFrame  # the picked columns; the index numbers the rows as their source does
+    header: Sequence[str]  # the names of all columns
+    notes: tuple[str, ...] = ()
+
+
+def find_header(top: Sequence[Row], wanted: Sequence[str], layout: Layout) -> int:
+    """The position of the row of column names: the first well-filled row with the wanted names.
+
+    Failing that, the first row that is about as full as any, since titles and remarks fill few cells.
+    """
+    rows = [[name for cell in row if (name := key(label(cell)))] for row in top]
+    if not any(rows):
+        raise InputError("It is empty; even a table with no rows needs its row of column names.")
+    if layout.header_row is not None:
+        if not 0 < layout.header_row <= len(rows):
+            raise InputError(f"The header row must lie between 1 and {len(rows)}, not {layout.header_row}.")
+        return layout.header_row - 1
+    usual = pd.Series([len(row) for row in rows if row]).mode().max()
+    filled = [position for position, row in enumerate(rows) if len(row) > usual / 2]
+    named = [position for position in filled if wanted and set(map(key, wanted)) <= set(rows[position])]
+    if named:
+        return max(named[:3], key=lambda position: len(rows[position]))
+    spare = 1 if usual > 3 else 0  # an index column has no name
+    header = next(p for p in filled if len(rows[p]) >= usual - spare or label(top[p][0]) == "")
+    if sum(bool(_NUMBER.fullmatch(name)) for name in rows[header]) > len(rows[header]) / 2:
+        raise InputError(
+            f"Row {header + 1} holds numbers, not column names. Add a row of names, "
+            "or say which row has them with --header-row."
+        )
+    return header
+
+
+def table_below(body: pd.DataFrame, header_row: int, header: Sequence[str], picked: Sequence[int]) -> Table:
+    """The picked columns under their names, without the empty rows and the totals at the foot."""
+    body = body.set_axis(range(header_row + 2, header_row + 2 + len(body)))
+    empty = body.index
+    for column in body:
+        cells = body.loc[empty, column] if len(empty) < len(body) else body[column]
+        empty = empty[is_blank(cells)]
+    body = body.drop(index=empty) if len(empty) else body
+    totals = [
+        row
+        for row, cells in body.tail(6).iterrows()
+        if _SUMMARY.fullmatch(label(cells[first := cells.index[~is_blank(cells)][0]]))
+        and body[first].eq(cells[first]).sum() == 1
+    ]
+    notes = tuple(f"Row {row} is a summary such as a total, and was left out." for row in totals)
+    cells = (body.drop(index=totals) if totals else body)[list(picked)]
+    return Table(cells.set_axis([header[position] for position in picked], axis=1), header, notes)
+
+
+def is_blank(cells: pd.Series) -> pd.Series:
+    return cells.isna() | cells.astype("str").str.strip().eq("")

@@ -1,0 +1,19 @@
+"""Lists and counts as they are written in a sentence."""
+
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """Gives "a", "a and b", "a, b and c", and past `most` items "a, b and 7 more"."""
+    words = list(items)
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def quoted(names: Iterable[str], most: int = 8) -> str:
+    return listed(map(repr, names), most)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
