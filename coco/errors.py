@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -25,5 +26,15 @@ def require_choice(what: str, name: str, known: Iterable[str]) -> None:
 
 
 def require_level(what: str, alpha: float) -> None:
-    if not 0 < alpha < 1:
-        raise InputError(f"{what} must lie strictly between 0 and 1, not {alpha}.")
+    if not isinstance(alpha, Real) or not 0 < alpha < 1:
+        raise InputError(f"{what} must lie strictly between 0 and 1, not {alpha!r}.")
+
+
+def require_probability(what: str, value: float) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= value <= 1:
+        raise InputError(f"{what} must lie between 0 and 1, not {value!r}.")
+
+
+def require_count(what: str, value: int, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
+        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")

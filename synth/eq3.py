@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from coco.arrays import Ints
-from coco.errors import InputError, require_choice
+from coco.errors import InputError, require_choice, require_count, require_probability
 from coco.knowledge import Truth, pairs_within
 from coco.limits import check_size
 from coco.partitions import named, refine
@@ -56,14 +56,11 @@ class Eq3:
         require_choice("protocol", self.protocol, PROTOCOLS)
         least = {"n_contexts": 1, "n_variables": 1, "n_rows": 2, "n_latents": 0}
         for name, lowest in (least | {"observed_shifts": 0, "latent_shifts": 0}).items():
-            value = getattr(self, name)
-            if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < lowest:
-                raise InputError(f"{name} must be a whole number of at least {lowest}, not {value!r}.")
+            require_count(name, getattr(self, name), lowest)
         for name in ("overlap", "standardise", "intercepts", *PROTOCOLS["released"]):
             if getattr(self, name) not in (True, False, None):
                 raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}.")
-        if not isinstance(self.edge_probability, int | float) or not 0 <= self.edge_probability <= 1:
-            raise InputError(f"edge_probability must lie between 0 and 1, not {self.edge_probability!r}.")
+        require_probability("edge_probability", self.edge_probability)
         check_size(rows=self.n_rows * self.n_contexts, variables=self.n_variables, contexts=self.n_contexts)
         for name in ("observed_shifts", "latent_shifts") if self.n_latents else ("observed_shifts",):
             if (shifts := getattr(self, name)) >= self.n_contexts:
