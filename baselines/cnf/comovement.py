@@ -1,0 +1,49 @@
+"""[ours] Mutual information between summaries, with one context as one data point, and its test."""
+
+import math
+from itertools import permutations
+
+import numpy as np
+from numpy.random import Generator
+
+from baselines.cnf.verdict import CannotTell
+from coco.arrays import Floats, Ints
+
+SMALLEST_DETERMINANT = 1e-12
+TIE = 1e-10
+
+
+def require_contexts(count: int, features: int) -> None:
+    """Five contexts for two means; eight for two means and two spreads."""
+    if count < (needed := 2 + math.ceil(1.5 * features)):
+        raise CannotTell(f"Only {count} contexts can be used for these variables; {needed} are needed.")
+
+
+def whitened(summary: Floats) -> Floats:
+    """An orthonormal basis of the centred features. It has no column if the summary is constant."""
+    basis, lengths, _ = np.linalg.svd(summary - summary.mean(axis=0), full_matrices=False)
+    return basis[:, lengths > 1e-10 * np.abs(summary).max()]
+
+
+def total_correlation(*summaries: Floats) -> float:
+    """-½ ln det of the whitened summaries' correlation matrix. For two, their Gaussian mutual information."""
+    joined = np.hstack([whitened(summary) for summary in summaries])
+    return max(-math.log(max(np.linalg.det(joined.T @ joined), SMALLEST_DETERMINANT)) / 2, 0.0)
+
+
+def shuffles(count: int, draws: int, rng: Generator) -> Ints:
+    """The identity and `draws` random orders of the contexts, or every order if those are no more."""
+    if math.factorial(count) <= draws + 1:
+        return np.array(list(permutations(range(count))))
+    ordered = np.tile(np.arange(count), (draws, 1))
+    return np.vstack([ordered[:1], rng.permuted(ordered, axis=1)])
+
+
+def permutation_pvalue(a: Floats, b: Floats, orders: Ints) -> float:
+    """The share of `orders` of a's contexts, the first being the identity, with as much information."""
+    a, b = whitened(a), whitened(b)
+    cross = (
+        np.stack([column[orders] @ b for column in a.T], axis=1) if a.size else np.zeros((len(orders), 0, 0))
+    )
+    unexplained = np.linalg.det(np.eye(a.shape[1]) - cross @ cross.mT)  # Π (1 - ρ²) over canonical ρ
+    return float(np.mean(unexplained <= unexplained[0] + TIE))

@@ -1,0 +1,104 @@
+"""The paper's scores and criteria for sets of variables. They describe a set; they are not tests.
+
+Each raises `CannotTell` where the contexts do not allow it.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations, permutations
+
+import numpy as np
+from numpy.random import Generator
+
+from baselines.cnf.comovement import require_contexts, total_correlation
+from baselines.cnf.interventions import Design
+from baselines.cnf.setting1 import PSEUDOCOUNT
+from baselines.cnf.summaries import Summaries
+from baselines.cnf.verdict import Estimate
+from coco.arrays import Floats
+from coco.data import MultiContextData
+from coco.errors import InputError
+from coco.knowledge import Targets
+
+
+def cnf1_set_score(
+    data: MultiContextData,
+    targets: Targets,
+    members: Sequence[str],
+    given: Sequence[str] = (),
+    pseudocount: float = PSEUDOCOUNT,
+) -> float:
+    """Σ_i CNF-1(S - {i}, X_i), in [0, |S|). It needs contexts that intervene on all of S - {i} at once.
+
+    It can be positive with no confounder: a chain has 0.094.
+    """
+    _require_set(data, members, given, least=2)
+    design, total = Design(data, targets), 0.0
+    for name in members:
+        rest = [other for other in members if other != name]
+        onto_one = design.comparison(rest).directed_information(name, given, pseudocount).information
+        onto_rest = sum(  # the chain rule
+            design.comparison([name])
+            .directed_information(other, [*given, *rest[:at]], pseudocount)
+            .information
+            for at, other in enumerate(rest)
+        )
+        total += Estimate(min(onto_one, onto_rest), 1.0).score
+    return total
+
+
+def cnf1_criterion(
+    data: MultiContextData, targets: Targets, members: Sequence[str], pseudocount: float = PSEUDOCOUNT
+) -> float:
+    """The least I({i, k} → j) - I(i → j | k) over triples; the paper calls a set jointly confounded if > 0.
+
+    By the chain rule the difference is I(k → j), which concerns a pair. So the criterion cannot tell one
+    shared confounder from three pairwise ones.
+    """
+    _require_set(data, members, (), least=3)
+    design = Design(data, targets)
+    return min(
+        design.comparison([j]).directed_information(k, (), pseudocount).information
+        for j, k in permutations(members, 2)
+    )
+
+
+def cnf2_set_score(
+    data: MultiContextData,
+    members: Sequence[str],
+    rng: Generator,
+    given: Sequence[str] = (),
+    targets: Targets | None = None,
+) -> float:
+    """CNF-2(S) = CNF-3(S) = 1 - exp(-TC), with TC the total correlation of the members' means."""
+    _require_set(data, members, given, least=2)
+    return Estimate(total_correlation(*_means(data, members, given, targets, rng)), 1.0).score
+
+
+def cnf2_criterion(
+    data: MultiContextData, members: Sequence[str], rng: Generator, targets: Targets | None = None
+) -> float:
+    """The least MI(E_i; E_j) - MI(E_i; E_j | E_k) over triples; the paper's criterion holds if it is > 0."""
+    _require_set(data, members, (), least=3)
+    return min(
+        sum(total_correlation(*pair) for pair in combinations(triple, 2)) - total_correlation(*triple)
+        for triple in combinations(_means(data, members, (), targets, rng), 3)
+    )
+
+
+def _means(
+    data: MultiContextData,
+    members: Sequence[str],
+    given: Sequence[str],
+    targets: Targets | None,
+    rng: Generator,
+) -> list[Floats]:
+    summaries = Summaries(data, targets, rng, parts=len(members), spread=False)
+    used = np.all([summaries.usable[name] for name in members], axis=0)
+    require_contexts(int(used.sum()), len(members))
+    return [summaries.of(name, tuple(given))[part, used] for part, name in enumerate(members)]
+
+
+def _require_set(data: MultiContextData, members: Sequence[str], given: Sequence[str], least: int) -> None:
+    positions = [data.index(name) for name in (*members, *given)]
+    if len(members) < least or len(set(positions)) < len(positions):
+        raise InputError(f"Name {least} or more different variables, none of which is also given.")

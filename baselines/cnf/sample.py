@@ -1,0 +1,98 @@
+"""Chosen rows of the data, and the two ways to condition on variables: cells and splines."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from baselines.redundancy import LEAST_OWN_VARIANCE, indicators
+from coco.arrays import Floats, Ints, uniform_ranks
+from coco.data import Kind, MultiContextData
+from coco.graph import Graph
+
+KNOT_QUANTILES = (0.02, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.98)
+
+
+def conditioning_set(
+    data: MultiContextData, given: Iterable[str], graph: Graph | None, of: Iterable[str], but: Iterable[str]
+) -> tuple[str, ...]:
+    """W: the `given` variables and, if there is a graph, the parents of `of`; without those in `but`."""
+    parents = (parent for name in of for parent in graph.parents(name)) if graph else ()
+    return tuple(sorted({*given, *parents}.difference(but), key=data.index))
+
+
+def ancestors_in(graph: Graph) -> dict[str, set[str]]:
+    """By directed edges only."""
+    found: dict[str, set[str]] = {}
+    for name in graph.causal_order():
+        found[name] = set(graph.parents(name)).union(*(found[parent] for parent in graph.parents(name)))
+    return found
+
+
+def rows_of(data: MultiContextData, contexts: Iterable[int]) -> Ints:
+    return np.concatenate([np.arange(data.slices[c].start, data.slices[c].stop) for c in contexts])
+
+
+def centred_ranks(columns: Floats) -> Floats:
+    return np.column_stack([uniform_ranks(column) for column in columns.T]) - 0.5
+
+
+class Sample:
+    """Some rows of the data. Codes are kept, since many pairs condition on the same variable."""
+
+    def __init__(self, data: MultiContextData, rows: Ints) -> None:
+        self.data, self.rows = data, rows
+        self._codes: dict[str, tuple[Ints, int]] = {}
+
+    def column(self, name: str) -> Floats:
+        return self.data.column(name)[self.rows]
+
+    def design(self, name: str) -> Floats:
+        """One column, or one for each category but the first."""
+        column = self.column(name)
+        categories = self.data.kind(name) is Kind.CATEGORICAL and np.ptp(column) > 0
+        return indicators(column) if categories else column[:, None]
+
+    def is_discrete(self, names: Iterable[str]) -> bool:
+        return all(self.data.kind(name) is not Kind.CONTINUOUS for name in names)
+
+    def cells(self, names: Iterable[str]) -> tuple[Ints, int]:
+        """A code for each row's combination of values, and a bound on the codes: at most the rows."""
+        cells, count = np.zeros(len(self.rows), dtype=np.int64), 1
+        for name in names:
+            if name not in self._codes:
+                self._codes[name] = factorize(self.column(name))
+            codes, levels = self._codes[name]
+            cells, count = cells * levels + codes, count * levels
+            if count > 2**40:
+                cells, count = factorize(cells)
+        return factorize(cells) if count > len(cells) else (cells, count)
+
+    def residualiser(self, names: Sequence[str]) -> Callable[[Floats], Floats]:
+        """[ours] Subtracts the least-squares fit on additive cubic splines of these variables."""
+        basis = np.hstack([np.ones((len(self.rows), 1)), *map(self._basis, names)])
+        inverse = np.linalg.pinv(basis.T @ basis, rcond=1e-11, hermitian=True)
+
+        def residuals(columns: Floats) -> Floats:
+            centred = columns - columns.mean(axis=0)
+            left = centred - basis @ (inverse @ (basis.T @ centred))
+            # Ranks would blow the rounding error of a perfect fit up into a signal.
+            return left * (left.var(axis=0) > LEAST_OWN_VARIANCE * centred.var(axis=0))
+
+        return residuals
+
+    def _basis(self, name: str) -> Floats:
+        from scipy.interpolate import BSpline
+
+        column = self.column(name)
+        knots = np.unique(np.quantile(column, (0, *KNOT_QUANTILES, 1)))
+        if self.is_discrete([name]) or len(knots) < 2:
+            return indicators(column)
+        padded = np.pad(knots, 3, mode="edge")
+        return BSpline.design_matrix(column, padded, 3, extrapolate=True).toarray()
+
+
+def factorize(values: np.ndarray) -> tuple[Ints, int]:
+    """Codes by hashing, which unlike sorting stays linear in the rows."""
+    codes, levels = pd.factorize(values)
+    return codes, len(levels)

@@ -1,0 +1,88 @@
+"""Running causal-learn's FCI with a test of ours: silently, reproducibly and to a bounded depth."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from threading import Lock
+from unittest.mock import patch
+
+import numpy as np
+from causallearn.graph.GraphNode import GraphNode
+from causallearn.search.ConstraintBased import FCI
+from causallearn.utils.cit import CIT_Base, register_ci_test
+from causallearn.utils.DepthChoiceGenerator import DepthChoiceGenerator
+from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
+
+from coco.arrays import Ints
+
+Test = Callable[[int, int, Sequence[int]], float]  # x, y, conditioning set → p-value
+
+_patching = Lock()
+
+
+class _Name(str):
+    """FCI iterates over sets of nodes, which hash by name. With plain strings, PYTHONHASHSEED would matter."""
+
+    def __hash__(self) -> int:
+        return int(self)
+
+
+class _CachedTest(CIT_Base):
+    def __init__(self, data: np.ndarray, test: Test, kept: Iterable[tuple[int, int]]) -> None:
+        self.method, self.test = "cached", test
+        self.kept = {edge for x, y in kept for edge in ((x, y), (y, x))}
+        self.pvalues: dict[tuple[int, ...], float] = {}
+
+    def __call__(self, x: int, y: int, given: Sequence[int] = ()) -> float:
+        if (x, y) in self.kept:
+            return 0.0
+        key = (x, y, *sorted(given)) if x < y else (y, x, *sorted(given))
+        if key not in self.pvalues:
+            self.pvalues[key] = self.test(key[0], key[1], key[2:])
+        return self.pvalues[key]
+
+
+register_ci_test("coco.cached", _CachedTest)
+
+
+def find_pag(
+    test: Test,
+    n_system: int,
+    n_context: int = 0,
+    *,
+    alpha: float,
+    depth: int | None,
+    known_edges: Collection[tuple[int, int]] = (),
+) -> Ints:
+    """marks[i, j] is the mark at i on the edge between i and j: 0 none, -1 tail, 1 arrowhead, 2 circle.
+
+    The context nodes follow the system nodes. They get the JCI assumptions (Mooij et al., 2020): no system
+    variable causes one or shares a hidden cause with one, and they are never separated from each other.
+    A known edge is never removed, and is oriented unless it is listed both ways.
+    """
+    names = [_Name(node) for node in range(n_system + n_context)]
+    nodes, knowledge = [GraphNode(name) for name in names], BackgroundKnowledge()
+    for position, node in enumerate(nodes):
+        knowledge.add_node_to_tier(node, int(position < n_system))
+    for source, target in known_edges:
+        if (target, source) not in known_edges:
+            knowledge.add_required_by_node(nodes[source], nodes[target])
+    contexts = range(n_system, len(names))
+    kept = [*known_edges, *((a, b) for a in contexts for b in contexts)]
+
+    def subsets(size: int, _: int) -> DepthChoiceGenerator:
+        return DepthChoiceGenerator(size, size if depth is None else depth)
+
+    # causal-learn prints even when it is not verbose, and its Possible-D-Sep stage ignores `depth`: it would
+    # go through 2^n subsets for every edge of a context variable, without ever calling the test.
+    with _patching, patch.multiple(FCI, print=lambda *_: None, DepthChoiceGenerator=subsets):
+        graph, _ = FCI.fci(
+            np.empty((len(names), len(names))),  # only its shape is read
+            "coco.cached",
+            float(alpha),
+            depth=-1 if depth is None else int(depth),
+            background_knowledge=knowledge,
+            show_progress=False,
+            node_names=names,
+            test=test,
+            kept=kept,
+        )
+    return graph.graph

@@ -1,0 +1,76 @@
+"""Constant, copied and collinear columns, on which a test of independence means nothing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from coco.arrays import Floats
+from coco.data import Kind, MultiContextData
+from coco.detection import Finding
+
+LEAST_OWN_VARIANCE = 1e-9  # as a share of the column's; less is rounding error
+
+
+def indicators(codes: np.ndarray) -> Floats:
+    """A 0/1 column for each value but the first."""
+    return (codes[:, None] == np.unique(codes)[1:]).astype(np.float64)
+
+
+def design(data: MultiContextData, name: str) -> Floats:
+    """A variable as the columns of a linear model. The codes of categories are never used as numbers."""
+    column = data.column(name)
+    return indicators(column) if data.kind(name) is Kind.CATEGORICAL else column[:, None]
+
+
+def redundant_columns(data: MultiContextData) -> dict[str, str]:
+    """Variables that add nothing to the context and the variables before them, each with the reason."""
+    reasons = {}
+    starts = [rows.start for rows in data.slices]
+    varies = np.maximum.reduceat(data.values, starts) > np.minimum.reduceat(data.values, starts)
+    for name, somewhere in zip(data.variables, varies.any(axis=0), strict=True):
+        if not somewhere:
+            reasons[name] = f"{name} is constant{' within every context' * (len(starts) > 1)}."
+    for ranked in (False, True):  # ranks show copies that are not linear, such as a logarithm
+        blocks = {
+            name: data.ranks(name)[:, None] if ranked and kind is Kind.CONTINUOUS else design(data, name)
+            for name, kind in zip(data.variables, data.kinds, strict=True)
+            if name not in reasons
+        }
+        for name in _collinear(blocks, data.slices):
+            reasons[name] = f"{name} is a copy of, or collinear with, other columns."
+        if Kind.CONTINUOUS not in data.kinds:
+            break
+    return reasons
+
+
+def _collinear(blocks: Mapping[str, Floats], contexts: Sequence[slice]) -> list[str]:
+    """Gaussian elimination of the within-context covariance, skipping each block that has a zero pivot."""
+    if not blocks:
+        return []
+    columns = np.hstack(list(blocks.values()))
+    for rows in contexts:
+        columns[rows] -= columns[rows].mean(axis=0)
+    columns /= np.maximum(np.abs(columns).max(axis=0), np.finfo(float).tiny)  # so that no unit overflows
+    left = columns.T @ columns
+    floors, found = LEAST_OWN_VARIANCE * left.diagonal(), []
+    for name, block in blocks.items():
+        width, rest = block.shape[1], left
+        for floor in floors[:width]:
+            if rest[0, 0] <= floor:
+                found.append(name)
+                rest = left[width:, width:]
+                break
+            rest = rest[1:, 1:] - np.outer(rest[1:, 0], rest[0, 1:] / rest[0, 0])
+        left, floors = rest, floors[width:]
+    return found
+
+
+def judge_pairs(
+    variables: Sequence[str], redundant: Mapping[str, str], judge: Callable[[str, str], Finding]
+) -> tuple[Finding, ...]:
+    """`judge` on every pair, but for those of a redundant column, which get its reason as their note."""
+    return tuple(
+        Finding(a, b, note=reason) if (reason := redundant.get(a) or redundant.get(b)) else judge(a, b)
+        for a, b in combinations(variables, 2)
+    )
