@@ -79,7 +79,7 @@ def _add_categories(
         draft.leave_out(name, why, may_be_cause=count * ROWS_PER_CATEGORY <= filled.sum())
         return
     codes, levels = code_labels(text.where(filled))
-    draft.columns[name], draft.levels[name] = np.where(codes < 0, np.nan, codes), levels
+    draft.columns[name], draft.levels[name] = np.where(codes < 0, np.nan, codes), tuple(levels)
     if len(levels) > 1:
         mixed = " mixes numbers and words, and" if (filled & ~words).any() else ""
         draft.notes.append(f"Column {name!r}{mixed} was read as categories: {quoted(sorted(levels), 12)}.")

@@ -93,6 +93,17 @@ def blank_copied_values(draft: Draft, designed: Collection[str]) -> None:
         )
 
 
+def note_copied_values(draft: Draft) -> None:
+    """For a test of shifts, where a copy can hide a shift but cannot feign one."""
+    for name in draft.numeric:
+        if pairs := _copying_pairs(draft, draft.columns[name]):
+            where = listed((quoted(draft.contexts[context] for context in pair) for pair in pairs), 4)
+            draft.notes.append(
+                f"Values of {name!r} are copied between contexts {where}, "
+                "so a large p-value is no evidence that those are alike."
+            )
+
+
 def _copying_pairs(draft: Draft, values: np.ndarray) -> list[Pair]:
     """The pairs of contexts that split their repeated values evenly more often than chance allows."""
     n_contexts = len(draft.contexts)

@@ -30,6 +30,12 @@ class Selection:
     columns: Sequence[str] | None
     unwanted: Sequence[str]
 
+    @classmethod
+    def of(cls, context: Any, columns: Sequence[str] | None, unwanted: Sequence[str]) -> "Selection":
+        """`context` is a column's name, or else None or the labels themselves."""
+        by_name = context is not None and not pd.api.types.is_list_like(context)
+        return cls(label(context) if by_name else None, columns, unwanted)
+
     def __call__(self, header: Sequence[str]) -> list[int]:
         known = Lookup("column", filter(None, header))
         context = self.context and Lookup("context column", known.known).find(self.context)
@@ -49,7 +55,7 @@ class Gathered(NamedTuple):
     draft: Draft  # with the usable contexts, and no columns yet
     cells: pd.DataFrame  # of the draft's rows
     header: list[str]  # every column but the context, read or not
-    contexts: tuple[str, ...]  # usable or not
+    contexts: dict[str, Any]  # usable or not: from the name to the label as it was given
     rows: int  # usable or not
 
 
@@ -75,9 +81,12 @@ def gather(source: Any, context: Any, selection: Selection, layout: Layout) -> G
             raise InputError(f"There are {len(context):,} context labels for {counted(len(cells), 'row')}.")
         (codes, contexts), origin = code_labels(pd.Series(context)), "The list of contexts"
     else:
-        codes, contexts = np.repeat(np.arange(len(frames)), list(map(len, frames))), tuple(tables)
+        codes, contexts = (
+            np.repeat(np.arange(len(frames)), list(map(len, frames))),
+            {name: name for name in tables},
+        )
         origin = "The data"
-    draft, usable = _with_contexts(codes, contexts, origin, notes)
+    draft, usable = _with_contexts(codes, tuple(contexts), origin, notes)
     return Gathered(draft, cells if usable.all() else cells[usable], header, contexts, len(cells))
 
 

@@ -33,11 +33,12 @@ def key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-def code_labels(cells: pd.Series) -> tuple[Ints, tuple[str, ...]]:
-    """For each cell the position of its label, or -1 if it is empty; and the labels as they first appear."""
+def code_labels(cells: pd.Series) -> tuple[Ints, dict[str, Any]]:
+    """For each cell the position of its label, or -1 if it is empty; and each label with a cell that has it."""
     codes, distinct = pd.factorize(cells)
     merged, names = pd.factorize(np.array([label(cell) or None for cell in distinct], dtype=object))
-    return np.append(merged, -1)[codes], tuple(names)
+    cell_of = dict(zip(merged.tolist(), distinct, strict=True))
+    return np.append(merged, -1)[codes], {name: cell_of[code] for code, name in enumerate(names)}
 
 
 class Lookup:

@@ -3,8 +3,6 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-import pandas as pd
-
 from coco.data import MultiContextData
 from coco.graph import Graph
 from coco.inputs.columns import add_variables
@@ -14,7 +12,7 @@ from coco.inputs.gaps import close_gaps
 from coco.inputs.gather import Selection, gather
 from coco.inputs.graphs import bridged, load_graph
 from coco.inputs.idle import drop_constants, drop_counters, note_constant_contexts
-from coco.inputs.names import Lookup, Names, label, labels
+from coco.inputs.names import Lookup, Names, labels
 from coco.inputs.redundant import drop_collinear, drop_duplicates
 from coco.inputs.sheet import Layout
 from coco.inputs.targets import load_targets
@@ -45,9 +43,8 @@ def load_study(
     layout = layout or Layout()
     if isinstance(table, MultiContextData):
         table, context = table.to_frame(context := "(context)"), context
-    by_name = context is not None and not pd.api.types.is_list_like(context)
     columns, exclude, hide = None if columns is None else labels(columns), labels(exclude), labels(hide)
-    selection = Selection(label(context) if by_name else None, columns, exclude + hide)
+    selection = Selection.of(context, columns, exclude + hide)
     draft, cells, header, all_contexts, rows = gather(table, context, selection, layout)
 
     context_column = [selection.context] if selection.context else []
@@ -59,7 +56,7 @@ def load_study(
     hidden = Lookup("variable to hide", [*header, *(name for name in latent if name in in_graph)]).find_all(
         hide
     )
-    all_targets = None if targets is None else load_targets(targets, all_contexts, header + latent)
+    all_targets = None if targets is None else load_targets(targets, list(all_contexts), header + latent)
 
     add_variables(draft, cells, Lookup("column", cells).find_all(categorical), layout.decimal)
     unread = [name for name in header if name not in cells and name not in hidden]

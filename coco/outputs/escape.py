@@ -39,10 +39,12 @@ def for_spreadsheet(cell: object) -> object:
 
 def csv_text(table: pd.DataFrame) -> str:
     """The table without its index, with no cell that a spreadsheet would run."""
-    safe = table.copy()
-    for name in table.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = table[name].astype(object).map(for_spreadsheet)
-    return safe.rename(columns=for_spreadsheet).to_csv(index=False, lineterminator="\n")
+    safe = table.rename(columns=for_spreadsheet)
+    for position, (_, column) in enumerate(table.items()):
+        if not pd.api.types.is_numeric_dtype(column):
+            safe.isetitem(position, column.astype(object).map(for_spreadsheet))
+    text = safe.to_csv(index=False, lineterminator="\n")
+    return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles other scripts
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

@@ -1,0 +1,56 @@
+"""Writing files into a folder without losing any that are there."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from coco.errors import InputError
+from coco.outputs.escape import csv_text
+from coco.outputs.tables import pair_table
+from coco.wording import listed
+
+if TYPE_CHECKING:
+    from coco.result import Result
+
+RESULT_FILES = ("pairs.csv", "shifts.csv", "result.json", "report.html")
+
+
+def check_free(folder: Path, names: Iterable[str], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Call it before the work too, so that a refusal costs nothing. An input is never replaced."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write into {folder}: {nearest} is not a folder that you may write to.")
+    taken = [folder / name for name in names if os.path.lexists(folder / name)]
+    sources = {path.resolve() for path in inputs}
+    for path in taken:
+        if path.is_dir() or path.resolve() in sources:
+            what = "a folder" if path.is_dir() else "one of the input files"
+            raise InputError(f"{path} is {what}, and will not be replaced. Choose another folder.")
+    if taken and not overwrite:
+        raise InputError(
+            f"{folder} already holds {listed(path.name for path in taken)}. "
+            "Choose another folder, or allow replacing with --overwrite (overwrite=True in Python)."
+        )
+
+
+def write_files(folder: Path, texts: Mapping[str, str], *, overwrite: bool) -> None:
+    """Nothing is replaced until all is written, so a full disk leaves the old files whole."""
+    check_free(folder, texts, overwrite=overwrite)
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".partial-") as staging:
+        for name, text in texts.items():
+            Path(staging, name).write_text(text, encoding="utf-8", newline="")
+        for name in texts:
+            Path(staging, name).replace(folder / name)
+
+
+def save_result(result: "Result", folder: str | os.PathLike[str], *, overwrite: bool) -> None:
+    texts = (
+        csv_text(pair_table(result.detection, evidence=True)),
+        csv_text(result.shifts.reset_index(allow_duplicates=True)),
+        result.to_json(full=True) + "\n",
+        result.to_html(),
+    )
+    write_files(Path(folder).expanduser(), dict(zip(RESULT_FILES, texts, strict=True)), overwrite=overwrite)
