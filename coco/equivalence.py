@@ -1,6 +1,6 @@
 """Markov equivalence classes: from a DAG to its class, and from a class to its DAGs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from itertools import combinations
 
 from coco.errors import InputError
@@ -31,16 +31,18 @@ class Orientation:
         result, pending = self.copy(), list(edges)
         for edge in pending:
             result._set(*edge)
-        region = [node for node in self.nodes if result.open[node]]
-        while True:
-            settled = True
-            for a in region:
-                for b in sorted(result.open[a], key=self.nodes.index):
-                    if result._forced(a, b):
-                        result._set(a, b)
-                        settled = False
-            if settled:
-                return result
+        return result._settle({node for _, target in pending for node in (target, *self.adjacent[target])})
+
+    def _settle(self, waiting: Set[str]) -> "Orientation":
+        """A new arrow can only force edges that end at its head or beside it. The order does not matter."""
+        waiting = {*waiting}
+        while waiting:
+            b = waiting.pop()
+            for a in self.open[b]:
+                if self._forced(a, b):
+                    self._set(a, b)
+                    waiting |= {b, *self.adjacent[b]}
+        return self
 
     def _set(self, source: str, target: str) -> None:
         self.parents[target] |= {source}
@@ -87,7 +89,7 @@ def equivalence_class(dag: Graph) -> Graph:
 def close(graph: Graph) -> Graph:
     """The graph with every edge directed that all its members direct alike."""
     some_member(graph)
-    return Orientation(graph).direct(()).graph()
+    return Orientation(graph)._settle({*graph.nodes}).graph()
 
 
 def some_member(graph: Graph) -> Graph:

@@ -1,0 +1,68 @@
+"""Do two mechanisms shift in the same contexts? Partitions are vectors of labels, one for each context."""
+
+from dataclasses import dataclass
+from math import log, prod, sqrt
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import ndtr, xlogy
+
+from coco import permutation_null
+from coco.arrays import Ints
+from coco.partitions import refine
+
+MAX_ENUMERATED_CONTEXTS = 20
+SHUFFLES = 9_999
+
+
+@dataclass(frozen=True)
+class Agreement:
+    information: float  # in nats
+    z: float
+    pvalue: float
+    least_pvalue: float  # no arrangement of groups of these sizes could give less
+
+
+def entropy(*partitions: Ints) -> float:
+    """Of the partitions together, in nats."""
+    sizes = np.bincount(refine(*partitions))
+    return log(sizes.sum()) - float(xlogy(sizes, sizes).sum() / sizes.sum())
+
+
+def mutual_information(a: Ints, b: Ints) -> float:
+    return max(entropy(a) + entropy(b) - entropy(a, b), 0.0)
+
+
+def null_moments(a: Ints, b: Ints) -> tuple[float, float]:
+    """Mean and variance of the mutual information when the contexts of one partition are shuffled."""
+    mean, variance = permutation_null.moments(*sorted([_sizes(a), _sizes(b)]))
+    return entropy(a) + entropy(b) - log(len(a)) + mean / len(a), variance / len(a) ** 2
+
+
+def z_test(a: Ints, b: Ints, two_sided: bool = False) -> Agreement:
+    """Eq. 2. The p-value is 1 − Φ(z), not the printed Φ⁻¹(z). With no variance there is no evidence."""
+    information, (mean, variance) = mutual_information(a, b), null_moments(a, b)
+    if variance == 0:
+        return Agreement(information, 0.0, 1.0, 1.0)
+    z, highest, lowest = (np.array([information, min(entropy(a), entropy(b)), 0]) - mean) / sqrt(variance)
+    tails = 2 * ndtr([-abs(z), min(-highest, lowest)]) if two_sided else ndtr([-z, -highest])
+    return Agreement(information, float(z), float(tails[0]), float(tails[1]))
+
+
+def permutation_pvalue(a: Ints, b: Ints, rng: Generator) -> float:
+    """The share of shuffles that agree at least as well: of all of them, or past 20 contexts of a sample."""
+    if len(a) <= MAX_ENUMERATED_CONTEXTS:
+        observed = prod(size**size for size in _sizes(refine(a, b)))
+        law = permutation_null.law(*sorted([_sizes(a), _sizes(b)]))
+        return sum(count for value, count in law.items() if value >= observed) / law.total()
+    a, b = refine(a), refine(b)
+    shuffled = np.vstack([b, rng.permuted(np.tile(b, (SHUFFLES, 1)), axis=1)])
+    cells = np.sort(a * len(b) + shuffled, axis=1)
+    starts = np.flatnonzero(np.diff(cells, axis=1, prepend=-1))
+    sizes = np.diff(starts, append=cells.size)
+    sums = np.bincount(starts // len(b), weights=xlogy(sizes, sizes))
+    return float(np.mean(sums >= sums[0] - 1e-9))  # the observed table counts as a draw
+
+
+def _sizes(labels: Ints) -> permutation_null.Sizes:
+    return tuple(sorted(np.unique(labels, return_counts=True)[1].tolist()))

@@ -1,0 +1,88 @@
+"""Beyond pairs: which variables share one hidden cause (§3.4 and §4)."""
+
+import warnings
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse.csgraph import connected_components
+from scipy.special import ndtr, xlogy
+
+from coco.agreement import entropy
+from coco.arrays import Bools, Floats, Ints
+from coco.partitions import refine
+
+
+@dataclass(frozen=True)
+class JointTest:
+    statistic: float  # I(a, b) + I(a, c) + I(b, c) − T(a, b, c), corrected for chance, in nats
+    z: float
+    pvalue: float  # small when one latent is shared by all three
+
+
+def total_correlation(*partitions: Ints) -> float:
+    return max(sum(map(entropy, partitions)) - entropy(*partitions), 0.0)
+
+
+def joint_test(a: Ints, b: Ints, c: Ints) -> JointTest:
+    """Theorem 3.1: does one latent confound three variables, rather than one latent each pair?
+
+    The printed condition, T < I(a, b) + I(b, c), never holds. The proof's is T < I(a, b) + I(a, c) + I(b, c).
+    The margin tends to the shared latent's entropy, and to zero for pairwise latents. Chance inflates it,
+    so the jackknife over contexts removes its bias and gives its standard error.
+    """
+    count = len(a)
+    margin, without_each = 0.0, np.zeros(count)
+    for size in (1, 2, 3):
+        for subset in combinations((a, b, c), size):
+            margin -= (-1) ** size * entropy(*subset)
+            without_each -= (-1) ** size * _entropy_without_each(refine(*subset))
+    pseudo_values = count * margin - (count - 1) * without_each
+    statistic, error = float(pseudo_values.mean()), float(pseudo_values.std(ddof=1)) / count**0.5
+    z = statistic / max(error, 1 / count)  # one context's weight is the finest that can be resolved
+    return JointTest(statistic, z, float(ndtr(-z)))
+
+
+def _entropy_without_each(labels: Ints) -> Floats:
+    sizes, rest = np.bincount(labels), len(labels) - 1
+    terms = xlogy(sizes, sizes)
+    return np.log(rest) - (terms.sum() - terms + xlogy(sizes - 1, sizes - 1))[labels] / rest
+
+
+def confounded_sets(
+    information: Floats, flagged: Bools, count: int | None = None, *, rng: Generator
+) -> list[list[int]]:
+    """Spectral clustering on the mutual information of the flagged pairs. Both matrices are symmetric.
+
+    The paper leaves two things open. Here a variable in no flagged pair stays ungrouped, and the number of
+    sets, unless given, is where the spectrum has its widest gap. Fewer sets come back if the pairs allow no
+    more; if they fall apart into more, the strongest are kept.
+    """
+    weights = np.where(flagged, information, 0.0)
+    linked = np.flatnonzero(weights.any(axis=1))
+    if not len(linked):
+        return []
+    affinity = weights[np.ix_(linked, linked)]
+    pieces, labels = connected_components(affinity > 0)
+    count = _widest_gap(affinity, pieces) if count is None else min(count, len(linked) // 2)
+    if count > pieces:
+        labels = _spectral_labels(affinity, count, rng)
+    sets = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    sets.sort(key=lambda members: -affinity[np.ix_(members, members)].sum())
+    return [linked[members].tolist() for members in sets[:count] if len(members) > 1]
+
+
+def _widest_gap(affinity: Floats, least: int) -> int:
+    scale = affinity.sum(axis=1) ** -0.5
+    gaps = -np.diff(np.linalg.eigvalsh(affinity * scale * scale[:, None])[::-1])
+    return least + int(np.argmax(gaps[least - 1 : len(affinity) // 2].round(9)))
+
+
+def _spectral_labels(affinity: Floats, count: int, rng: Generator) -> Ints:
+    from sklearn.cluster import spectral_clustering
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Graph is not fully connected")
+        seed = int(rng.integers(2**31))
+        return spectral_clustering(affinity, n_clusters=count, assign_labels="cluster_qr", random_state=seed)

@@ -1,0 +1,4 @@
+_target_: coco.method.CoCoOracleCount
+label: CoCo-n*
+colour: "#44AA99"
+knowledge: class
