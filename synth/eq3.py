@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from coco.arrays import Ints
 from coco.errors import InputError, require_choice, require_count, require_probability
+from coco.graph import Graph
 from coco.knowledge import Truth, pairs_within
 from coco.limits import check_size
 from coco.partitions import named, refine
@@ -85,8 +86,7 @@ class Eq3:
     def draw(self, rng: Generator) -> Model:
         variables = tuple(f"X{index + 1}" for index in range(self.n_variables))
         contexts = tuple(f"c{index + 1}" for index in range(self.n_contexts))
-        graph = erdos_renyi(variables, self.edge_probability, rng)
-        sets = child_sets(variables, self.n_latents, self.overlap, rng)
+        graph, sets = self._structure(variables, rng)
         latents = {f"Z{index + 1}": children for index, children in enumerate(sets)}
         own = self._partitions(variables, tuple(latents), rng)
 
@@ -110,6 +110,11 @@ class Eq3:
             oracle_partitions={name: named(labels, contexts) for name, labels in oracle.items()},
         )
         return Model(mechanisms, truth, contexts, self.n_rows, self.standardise, self.is_on("shared_noise"))
+
+    def _structure(self, variables: tuple[str, ...], rng: Generator) -> tuple[Graph, list[tuple[str, ...]]]:
+        """The DAG, and the children of each latent."""
+        graph = erdos_renyi(variables, self.edge_probability, rng)
+        return graph, child_sets(variables, self.n_latents, self.overlap, rng)
 
     def _partitions(
         self, variables: tuple[str, ...], latents: tuple[str, ...], rng: Generator

@@ -1,6 +1,6 @@
 """A structural model of the form of Eq. 3, and sampling from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,10 @@ FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "tanh": np.tanh,
     "sinc": np.sinc,
 }
+
+
+def standardised(values: Floats) -> Floats:
+    return (values - values.mean()) / (values.std() or 1.0)
 
 
 @dataclass(frozen=True)
@@ -41,29 +45,34 @@ class Model:
     standardise: bool
     shared_noise: bool
 
-    def simulate(self, rng: Generator) -> MultiContextData:
+    def simulate(self, rng: Generator, shuffled: Mapping[str, int] | None = None) -> MultiContextData:
+        """`shuffled` gives for a variable the context in which a hard intervention permutes its values."""
         edges = ((parent, name) for name, rule in self.mechanisms.items() for parent in rule.functions)
         values: dict[str, Floats] = {}  # contexts × rows
         for name in Graph(self.mechanisms, edges).causal_order():
             with np.errstate(over="ignore", invalid="ignore"):
-                values[name] = self._evaluate(self.mechanisms[name], values, rng)
+                values[name] = self._evaluate(name, values, rng)
             if not np.isfinite(values[name]).all():
                 raise InputError(f"{name} overflows: chains of powers need standardise=true at this size.")
+            if shuffled and name in shuffled:
+                rng.shuffle(values[name][shuffled[name]])
         variables = self.truth.graph.nodes
         blocks = np.stack([values[name] for name in variables], axis=-1)
         return MultiContextData.from_arrays(dict(zip(self.contexts, blocks, strict=True)), variables)
 
-    def _evaluate(self, rule: Mechanism, values: Mapping[str, Floats], rng: Generator) -> Floats:
+    def _evaluate(self, name: str, values: Mapping[str, Floats], rng: Generator) -> Floats:
+        rule = self.mechanisms[name]
         total = rule.intercepts[rule.groups, None] + rule.scales[rule.groups, None] * self._noise(rule, rng)
+        return sum(self._terms(rule, values), total)
+
+    def _terms(self, rule: Mechanism, values: Mapping[str, Floats]) -> Iterable[Floats]:
         for (parent, function), weight in zip(rule.functions.items(), rule.weights.T, strict=True):
-            cause = values[parent]
             if self.standardise:  # over all contexts together, so that it shifts no mechanism
-                term = FUNCTIONS[function]((cause - cause.mean()) / (cause.std() or 1.0))
+                term = FUNCTIONS[function](standardised(values[parent]))
                 term /= term.std() or 1.0
             else:
-                term = FUNCTIONS[function](cause)
-            total += weight[rule.groups, None] * term
-        return total
+                term = FUNCTIONS[function](values[parent])
+            yield weight[rule.groups, None] * term
 
     def _noise(self, rule: Mechanism, rng: Generator) -> Floats:
         """Unit variance, contexts × rows."""

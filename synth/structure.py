@@ -16,6 +16,18 @@ def erdos_renyi(nodes: Sequence[str], edge_probability: float, rng: Generator) -
     return Graph(nodes, ((nodes[order[a]], nodes[order[b]]) for a, b in np.argwhere(present)))
 
 
+def scale_free(nodes: Sequence[str], edge_probability: float, rng: Generator) -> Graph:
+    """Preferential attachment in a random order, with about as many edges as `erdos_renyi`. Hubs are causes."""
+    order = rng.permutation(len(nodes))
+    degrees, edges = np.ones(len(nodes)), []
+    for new in range(1, len(nodes)):
+        count = min(rng.binomial(len(nodes), edge_probability / 2), new)
+        for old in rng.choice(new, count, replace=False, p=degrees[:new] / degrees[:new].sum()):
+            edges.append((nodes[order[old]], nodes[order[new]]))
+            degrees[[old, new]] += 1
+    return Graph(nodes, edges)
+
+
 def child_sets(nodes: Sequence[str], count: int, overlap: bool, rng: Generator) -> list[tuple[str, ...]]:
     """For each latent a uniformly drawn number of children, at least two, leaving two for each later one."""
     free, sets = list(nodes), []
