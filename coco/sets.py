@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from numpy.random import Generator
 from scipy.sparse.csgraph import connected_components
-from scipy.special import ndtr, xlogy
+from scipy.special import ndtr
 
 from coco.agreement import entropy
 from coco.arrays import Bools, Floats, Ints
@@ -16,7 +16,8 @@ from coco.partitions import refine
 
 @dataclass(frozen=True)
 class JointTest:
-    statistic: float  # I(a, b) + I(a, c) + I(b, c) − T(a, b, c), corrected for chance, in nats
+    margin: float  # I(a, b) + I(a, c) + I(b, c) − T(a, b, c) as observed, in nats
+    statistic: float  # the margin corrected for chance
     z: float
     pvalue: float  # small when one latent is shared by all three
 
@@ -29,25 +30,24 @@ def joint_test(a: Ints, b: Ints, c: Ints) -> JointTest:
     """Theorem 3.1: does one latent confound three variables, rather than one latent each pair?
 
     The printed condition, T < I(a, b) + I(b, c), never holds. The proof's is T < I(a, b) + I(a, c) + I(b, c).
-    The margin tends to the shared latent's entropy, and to zero for pairwise latents. Chance inflates it,
-    so the jackknife over contexts removes its bias and gives its standard error.
+    That margin tends to the shared latent's entropy, and to zero for pairwise latents, but chance inflates it
+    up to hundreds of contexts. So the test takes the same margin of collision entropies, −ln P(two contexts
+    share a group), which add up alike and can be estimated without that bias. The jackknife gives its error.
     """
     count = len(a)
-    margin, without_each = 0.0, np.zeros(count)
-    for size in (1, 2, 3):
-        for subset in combinations((a, b, c), size):
-            margin -= (-1) ** size * entropy(*subset)
-            without_each -= (-1) ** size * _entropy_without_each(refine(*subset))
-    pseudo_values = count * margin - (count - 1) * without_each
+    cells = [refine(*subset) for size in (1, 2, 3) for subset in combinations((a, b, c), size)]
+    signs = np.array([1, 1, 1, -1, -1, -1, 1])
+    margin = float(signs @ [entropy(labels) for labels in cells])
+    partners = np.array([np.bincount(labels)[labels] - 1 for labels in cells])
+    collisions = partners.sum(axis=1)
+    without_each = collisions[:, None] - 2 * partners
+    if not without_each.all():  # too few contexts share all three mechanisms
+        return JointTest(margin, 0.0, 0.0, 1.0)
+    whole = -signs @ np.log(collisions / (count * (count - 1)))
+    pseudo_values = count * whole + (count - 1) * signs @ np.log(without_each / ((count - 1) * (count - 2)))
     statistic, error = float(pseudo_values.mean()), float(pseudo_values.std(ddof=1)) / count**0.5
     z = statistic / max(error, 1 / count)  # one context's weight is the finest that can be resolved
-    return JointTest(statistic, z, float(ndtr(-z)))
-
-
-def _entropy_without_each(labels: Ints) -> Floats:
-    sizes, rest = np.bincount(labels), len(labels) - 1
-    terms = xlogy(sizes, sizes)
-    return np.log(rest) - (terms.sum() - terms + xlogy(sizes - 1, sizes - 1))[labels] / rest
+    return JointTest(margin, statistic, z, float(ndtr(-z)))
 
 
 def confounded_sets(
