@@ -55,7 +55,7 @@ class Result:
 
     @property
     def pairs(self) -> pd.DataFrame:
-        """Every unordered pair once: a, b, score, pvalue, confounded, and a note where it cannot be judged."""
+        """Every unordered pair once: a, b, score, pvalue, confounded, and why it could not be judged."""
         return tables.pair_table(self.detection)
 
     @property

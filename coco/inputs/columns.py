@@ -1,5 +1,6 @@
 """Which columns hold numbers, which hold categories, and which hold no variable."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -16,6 +17,9 @@ from coco.wording import counted, quoted
 MAX_CATEGORIES = 30
 ROWS_PER_CATEGORY = 3
 COMMON_WORD = 0.1  # a share of the rows above which words among few numbers, as in 1, 2, 3+, are no slip
+LABELLED = 0.8  # the share of rows that a column of words must fill to be a variable
+MISSING_CODES = (-999, -9999, -99999)
+_REMARKS = r"(?i)(notes?|comments?|remarks?)"
 _MISSING = r"(?i)\s*(|na|n/a|n\.a\.|<na>|nan|nat|null|missing|[-–—.?]+|#[a-z/0]+[!?]?)\s*"
 _DATE = (
     r"\s*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d|\d{1,2}[- ]\w{3,9}[- ]\d{2,4}|\w{3,9} \d\d?, \d{4}).*"
@@ -23,9 +27,13 @@ _DATE = (
 
 
 def add_variables(
-    draft: Draft, cells: pd.DataFrame, categorical: Collection[str], decimal: str | None
+    draft: Draft,
+    cells: pd.DataFrame,
+    categorical: Collection[str],
+    named: Collection[str],
+    decimal: str | None,
 ) -> None:
-    """Put every column that holds a variable into the draft."""
+    """Put every column that holds a variable into the draft. The user has `named` some as variables."""
     numbers = read_numbers(cells.drop(columns=list(categorical)), decimal)
     for name, column in cells.items():
         values = numbers.pop(name, np.full(len(column), np.nan))
@@ -37,6 +45,8 @@ def add_variables(
             _add_numbers(draft, name, values, text)
         elif name not in categorical and text.str.fullmatch(_DATE).mean() > 0.5:
             draft.leave_out(name, "it holds dates or times", may_be_cause=True)
+        elif name not in {*categorical, *named} and _are_remarks(name, text, len(column)):
+            draft.leave_out(name, f"it holds remarks, such as {text.iloc[0][:30]!r}")
         else:
             _add_categories(draft, name, column, words, words | ~np.isnan(values), name in categorical)
 
@@ -46,6 +56,12 @@ def _are_strays(words: pd.Series, numbers: Floats) -> bool:
     if distinct > MAX_DISCRETE_LEVELS:
         return len(numbers) > len(words) or distinct > words.nunique()
     return len(words) <= max(1, COMMON_WORD * len(numbers)) and len(numbers) > len(words)
+
+
+def _are_remarks(name: str, words: pd.Series, rows: int) -> bool:
+    """Sentences, or words in some rows only: those would cost all the other rows."""
+    sentences = words[:1000].str.count(r"\S\s+\S").mean() >= 3
+    return sentences or len(words) < LABELLED * rows or bool(re.fullmatch(_REMARKS, name))
 
 
 def _add_numbers(draft: Draft, name: str, values: Floats, strays: pd.Series) -> None:
@@ -59,7 +75,19 @@ def _add_numbers(draft: Draft, name: str, values: Floats, strays: pd.Series) -> 
     if infinite := int(np.isinf(values).sum()):
         draft.notes.append(f"Column {name!r} has {counted(infinite, 'infinite value')}, taken as missing.")
         values = np.where(np.isinf(values), np.nan, values)
+    for code in MISSING_CODES:
+        coded = values == code
+        if coded.any() and _stands_apart(code, values[~coded & ~np.isnan(values)]):
+            draft.notes.append(
+                f"Column {name!r} has {code} in {counted(int(coded.sum()), 'cell')}, taken as a code for missing."
+            )
+            values = np.where(coded, np.nan, values)
     draft.columns[name] = values
+
+
+def _stands_apart(code: float, others: Floats) -> bool:
+    """Far from all other values, as a multiple of their range."""
+    return len(others) > 1 and np.abs(others - code).min() > 3 * np.ptp(others) > 0
 
 
 def _add_categories(

@@ -8,6 +8,7 @@ distributions. Copies split evenly every time, and a sign test sees that.
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import combinations
+from math import comb
 
 import numpy as np
 import pandas as pd
@@ -65,12 +66,15 @@ def drop_copied_rows(draft: Draft) -> None:
     draft.drop_rows(copied, f"of {draft.named(draft.sizes(copied) > 0)} that are copied between contexts")
 
 
-def blank_copied_values(draft: Draft, designed: Collection[str]) -> None:
-    """Single columns. Copied values become missing on both sides, since either may be the original."""
+def blank_copied_values(draft: Draft, designed: Collection[str], effects: Collection[str]) -> None:
+    """Single columns. Copied values become missing on both sides, since either may be the original.
+
+    An experimenter may well set the same values in each context, but not those of the graph's `effects`.
+    """
     columns_of: dict[Pair, list[str]] = defaultdict(list)
     for name in draft.numeric:
         pairs = _copying_pairs(draft, draft.columns[name])
-        if pairs and (name in designed or _is_design(draft, name, pairs)):
+        if pairs and (name in designed or (name not in effects and _is_design(draft, name, pairs))):
             draft.notes.append(
                 f"Column {name!r} has the same values in several contexts; it was taken as designed."
             )
@@ -89,27 +93,27 @@ def blank_copied_values(draft: Draft, designed: Collection[str]) -> None:
     for columns, where in places.items():
         draft.notes.append(
             f"Values of {quoted(columns)} are copied between contexts {listed(where, 4)}. "
-            "They are not counted as evidence, and were taken as missing."
+            "They are not counted as evidence, and were taken as missing. If they are a design, use --keep."
         )
 
 
-def note_copied_values(draft: Draft) -> None:
+def note_copied_values(draft: Draft, name: str) -> None:
     """For a test of shifts, where a copy can hide a shift but cannot feign one."""
-    for name in draft.numeric:
-        if pairs := _copying_pairs(draft, draft.columns[name]):
-            where = listed((quoted(draft.contexts[context] for context in pair) for pair in pairs), 4)
-            draft.notes.append(
-                f"Values of {name!r} are copied between contexts {where}, "
-                "so a large p-value is no evidence that those are alike."
-            )
+    if name not in draft.levels and (pairs := _copying_pairs(draft, draft.columns[name])):
+        where = listed((quoted(draft.contexts[context] for context in pair) for pair in pairs), 4)
+        draft.notes.append(
+            f"Values of {name!r} are copied between contexts {where}, "
+            "so a large p-value is no evidence that those are alike."
+        )
 
 
 def _copying_pairs(draft: Draft, values: np.ndarray) -> list[Pair]:
     """The pairs of contexts that split their repeated values evenly more often than chance allows."""
     n_contexts = len(draft.contexts)
     ordered = np.sort(values)
-    if n_contexts < 2 or np.count_nonzero(ordered[1:] == ordered[:-1]) < -np.log2(FALSE_ALARM):
-        return []
+    ties = ordered[1:][ordered[1:] == ordered[:-1]]
+    if n_contexts < 2 or 0.5 ** np.count_nonzero(ties[1:] != ties[:-1]) > FALSE_ALARM:
+        return []  # too few values repeat for the test to reject
     from scipy.special import bdtrc
 
     counts = _counts(draft, values)
@@ -127,9 +131,10 @@ def _copying_pairs(draft: Draft, values: np.ndarray) -> list[Pair]:
 def _counts(draft: Draft, values: np.ndarray) -> np.ndarray:
     """Repeated values × contexts. Thinning by totals alone leaves the test valid."""
     present = values == values
-    _, level, totals = np.unique(values[present], return_inverse=True, return_counts=True)
+    level, distinct = pd.factorize(values[present])
+    totals = np.bincount(level)
     repeated, n_contexts = np.flatnonzero(totals > 1), len(draft.contexts)
-    repeated = repeated[:: 1 + len(repeated) * n_contexts // MAX_COUNTS]
+    repeated = repeated[np.argsort(distinct[repeated])][:: 1 + len(repeated) * n_contexts // MAX_COUNTS]
     position = np.full(len(totals), len(repeated))
     position[repeated] = np.arange(len(repeated))
     cells = position[level] * n_contexts + draft.context_of[present]
@@ -138,9 +143,9 @@ def _counts(draft: Draft, values: np.ndarray) -> np.ndarray:
 
 
 def _is_design(draft: Draft, name: str, pairs: Sequence[Pair]) -> bool:
-    """A design is repeated in all or nearly all contexts, or else is a balanced, regular series."""
+    """A design is repeated in all of several contexts, or else is a balanced, regular series."""
     sharing = {context for pair in pairs for context in pair}
-    if len(sharing) >= 0.75 * len(draft.contexts) and len(pairs) == len(sharing) * (len(sharing) - 1) / 2:
+    if len(pairs) == comb(len(draft.contexts), 2) > 1:
         return True
     column = draft.columns[name][draft.context_of == min(sharing)]
     values, counts = np.unique(column[~np.isnan(column)], return_counts=True)

@@ -1,10 +1,11 @@
-"""Reading CSV and its relatives. Every cell stays text, so that labels such as 01 and NA survive."""
+"""Reading CSV and its relatives. Cells stay text, so that labels such as 01 and NA survive."""
 
 import csv
 import gzip
 import io
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -15,11 +16,14 @@ import pyarrow as pa
 import pyarrow.csv
 
 from coco.errors import InputError
-from coco.inputs.names import label
+from coco.inputs.names import Lookup, label
+from coco.inputs.numbers import plain_decimals
 from coco.inputs.sheet import ROWS_SEARCHED, Layout, Pick, Table, find_header, is_blank, table_below
 from coco.limits import MAX_ROWS, check_size
 
 BLOCK = 1 << 20
+LARGE = 50_000  # lines
+NOT_TEXT = "It is not a text table. Save it as CSV, TSV, Excel or Parquet."
 # A table has too few letters to tell the legacy encodings apart, so all but the commonest must be named.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
@@ -28,12 +32,15 @@ def read_delimited(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout
     line_count, sample = _scan(path)
     encoding = (
         layout.encoding
-        or chardet.detect(sample, max_bytes=len(sample), include_encodings=ENCODINGS)["encoding"]
+        or chardet.detect(sample, max_bytes=2 * BLOCK, include_encodings=ENCODINGS)["encoding"]
     )
     if encoding is None:
-        raise InputError("It is not a text table. Save it as CSV, TSV, Excel or Parquet.")
+        raise InputError(NOT_TEXT)
     with io.TextIOWrapper(_open(path), encoding) as text:
         lines = list(islice(text, ROWS_SEARCHED))
+    if any("\0" in line for line in lines):
+        raise InputError(f"It holds NUL characters. {NOT_TEXT}")
+    lines = lines[: max(20, BLOCK // max(map(len, lines), default=1))]  # so that vast rows are refused soon
     separator = layout.separator or _separator(lines)
     top = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     header_row = find_header(top, wanted, layout)
@@ -42,7 +49,14 @@ def read_delimited(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout
     check_size(rows=line_count - header_row - 1, variables=len(picked) - len(wanted))
 
     padded = separator == " " or any(f'{separator} "' in line for line in lines)
-    body = None if padded else _read_regular(path, encoding, separator, header_row + 1, len(header), picked)
+    body = None
+    if not padded:
+        read = partial(_read_regular, path, encoding, separator, header_row + 1, len(header), picked)
+        if line_count > LARGE and layout.decimal != ",":  # as text, numbers take three times the memory
+            measured = [position for position in picked if header[position] not in Lookup("column", wanted)]
+            # One stays text, to show the table's decimal mark to the columns that leave it open.
+            body = read(plain_decimals(top[header_row + 1 :], measured)[1:])
+        body = read(()) if body is None else body
     if body is None or len(body) != line_count - header_row - 1:
         body = _read_ragged(path, encoding, separator, max(map(len, [header, *top]))).iloc[header_row + 1 :]
         if (beyond := ~body.iloc[:, len(header) :].apply(is_blank)).any(axis=None):
@@ -90,7 +104,13 @@ def _header(names: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _read_regular(
-    path: Path, encoding: str, separator: str, skip: int, width: int, picked: Sequence[int]
+    path: Path,
+    encoding: str,
+    separator: str,
+    skip: int,
+    width: int,
+    picked: Sequence[int],
+    numeric: Sequence[int],
 ) -> pd.DataFrame | None:
     """Arrow is four times as fast as pandas, but reads only rows of equal length."""
     names = [str(position) for position in range(width)]
@@ -103,13 +123,14 @@ def _read_regular(
                 ),
                 pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.large_string()),
+                    column_types=dict.fromkeys(names, pa.large_string())
+                    | {names[p]: pa.float64() for p in numeric},
                     include_columns=[names[position] for position in picked],
                 ),
             )
     except pa.ArrowInvalid:
         return None
-    return cells.to_pandas().set_axis(picked, axis=1)
+    return cells.to_pandas(split_blocks=True, self_destruct=True).set_axis(picked, axis=1)
 
 
 def _read_ragged(path: Path, encoding: str, separator: str, width: int) -> pd.DataFrame:

@@ -42,6 +42,11 @@ class Draft:
         if may_be_cause:
             self.possible_causes.append(name)
 
+    def replace_by(self, name: str, stand_in: str, why: str) -> None:
+        self.leave_out(name, why)
+        self.stand_ins = {old: stand_in if new == name else new for old, new in self.stand_ins.items()}
+        self.stand_ins[name] = stand_in
+
     def drop_rows(self, rows: Bools, why: str) -> None:
         """Contexts that are left with too few rows go too."""
         if not rows.any():
@@ -71,8 +76,9 @@ class Draft:
         return InputError(" ".join([problem, *self.notes[-8:]]))
 
     def finish(self) -> MultiContextData:
-        order = np.argsort(self.context_of, kind="stable")
-        values = np.empty((len(order), len(self.columns)), order="F")
+        together = (self.context_of[1:] >= self.context_of[:-1]).all()
+        order = slice(None) if together else np.argsort(self.context_of, kind="stable")
+        values = np.empty((len(self.context_of), len(self.columns)), order="F")
         kinds, levels = [], {}
         for position, (name, column) in enumerate(self.columns.items()):
             if name in self.levels:

@@ -15,7 +15,7 @@ from coco.errors import InputError
 from coco.inputs.draft import MIN_CONTEXT_ROWS, Draft
 from coco.inputs.files import frame_table, read_tables
 from coco.inputs.names import Lookup, code_labels, key, label
-from coco.inputs.sheet import Layout, Table, is_blank
+from coco.inputs.sheet import Layout, Table, is_blank, without_totals
 from coco.limits import check_size
 from coco.wording import counted, quoted
 
@@ -93,7 +93,10 @@ def gather(source: Any, context: Any, selection: Selection, layout: Layout) -> G
 def _tables(source: Any, selection: Selection, layout: Layout) -> dict[str, Table]:
     wanted = [selection.context] if selection.context else []
     if isinstance(source, str | os.PathLike):
-        return read_tables(source, wanted, selection, layout)
+        tables = read_tables(source, wanted, selection, layout)
+        return {name: without_totals(table) for name, table in tables.items()}
+    if isinstance(source, Mapping | list | tuple) and _holds_vectors(source):
+        source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame) or (isinstance(source, np.ndarray) and source.ndim < 3):
         return {"all rows": frame_table(pd.DataFrame(source, copy=False), wanted, selection)}
     if not isinstance(source, Mapping | Sequence | np.ndarray) or not len(source):
@@ -116,6 +119,13 @@ def _tables(source: Any, selection: Selection, layout: Layout) -> dict[str, Tabl
             raise InputError(f"{part} has several sheets. Choose one with --sheet.")
         tables[name] = first
     return tables
+
+
+def _holds_vectors(source: Mapping[Any, Any] | Sequence[Any]) -> bool:
+    """A dictionary of columns or a list of rows, as opposed to one table for each context."""
+    parts = list(source.values() if isinstance(source, Mapping) else source)
+    vectors = all(isinstance(part, list | tuple | np.ndarray | pd.Series) and len(part) for part in parts)
+    return vectors and len(set(map(len, parts))) == 1 and np.ndim(next(iter(parts[0]))) == 0
 
 
 def _context_names(parts: Any) -> list[str]:
@@ -178,7 +188,7 @@ def _with_contexts(
         notes.append(
             f"Left out {counted(len(names), 'context')} with under {MIN_CONTEXT_ROWS} rows: {quoted(names)}."
         )
-    spellings = Counter(map(key, kept))
-    if alike := [context for context in kept if spellings[key(context)] > 1]:
+    spellings = Counter(map(key, contexts))
+    if alike := [context for context in contexts if spellings[key(context)] > 1]:
         notes.append(f"Contexts {quoted(alike)} differ only in letter case, and were kept apart.")
     return draft, usable

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
@@ -29,8 +30,12 @@ def bridged(graph: Graph, gone: Iterable[str], stand_ins: Mapping[str, str]) -> 
 
     A node that is a copy of another hands its edges to that one.
     """
-    edges = {(stand_ins.get(a, a), stand_ins.get(b, b)) for a, b in graph.edges}
-    graph = Graph(graph.nodes, [(a, b) for a, b in edges if a != b])
+    for copy, original in stand_ins.items():
+        for a, b in sorted(edge for edge in graph.edges if copy in edge and original not in edge):
+            edge = (original, b) if a == copy else (a, original)
+            if not graph.adjacent(*edge):
+                with suppress(InputError):  # the edge would close a cycle
+                    graph = Graph(graph.nodes, [*graph.edges, edge, *[edge[::-1]] * ((b, a) in graph.edges)])
     for node in gone:
         paths = product(graph.parents(node), graph.children(node))
         others = [(a, b) for a, b in graph.edges if node not in (a, b)]
@@ -39,9 +44,11 @@ def bridged(graph: Graph, gone: Iterable[str], stand_ins: Mapping[str, str]) -> 
 
 
 def _edges(source: Any, variables: Sequence[str]) -> Collection[Edge]:
-    source = (
-        getattr(source, "G", source) if not isinstance(source, pd.DataFrame) else source
-    )  # causal-learn's pc
+    if isinstance(source, pd.DataFrame):
+        return _frame_edges(source)
+    if isinstance(source, Mapping) and "G" in source and hasattr(source["G"], "get_node_names"):
+        source = source["G"]  # what causal-learn's ges returns
+    source = getattr(source, "G", source)  # what its pc returns
     if isinstance(source, Graph):
         return sorted(source.edges)
     if hasattr(source, "to_directed"):  # networkx
@@ -54,9 +61,7 @@ def _edges(source: Any, variables: Sequence[str]) -> Collection[Edge]:
         and source.shape == (len(variables),) * 2
     ):
         return _matrix_edges(source, variables, variables)
-    if isinstance(source, pd.DataFrame) and set(map(label, source.index)) == set(map(label, source.columns)):
-        source = source.reset_index(names="")
-    if isinstance(source, str | os.PathLike | pd.DataFrame):
+    if isinstance(source, str | os.PathLike):
         return _table_edges(read_small_table(source, EDGE_COLUMNS[0]))
     pairs = list(source) if isinstance(source, Iterable) and not isinstance(source, Mapping) else [source]
     for pair in pairs:
@@ -66,6 +71,17 @@ def _edges(source: Any, variables: Sequence[str]) -> Collection[Edge]:
                 "a networkx or causal-learn graph, or an adjacency DataFrame."
             )
     return pairs
+
+
+def _frame_edges(frame: pd.DataFrame) -> list[Edge]:
+    if not frame.shape[1]:
+        return []
+    numbers = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+    if set(map(label, frame.index)) == set(map(label, frame.columns)):
+        frame = frame.reset_index(names="")
+    elif numbers and len(frame) == frame.shape[1] > 2 and isinstance(frame.index, pd.RangeIndex):
+        frame = frame.set_axis(frame.columns).reset_index(names="")
+    return _table_edges(read_small_table(frame, EDGE_COLUMNS[0]))
 
 
 def _table_edges(table: pd.DataFrame) -> list[Edge]:
@@ -79,7 +95,7 @@ def _table_edges(table: pd.DataFrame) -> list[Edge]:
                 if bool(source) != bool(target):
                     raise InputError(f"Row {row} of the graph names {source or target!r} but no other end.")
             return [(source, target) for source, target in edges.to_numpy() if source]
-    if table.shape[1] > 1 and sorted(table.iloc[:, 0]) == sorted(table.columns[1:]):
+    if table.shape[1] > 2 and sorted(table.iloc[:, 0]) == sorted(table.columns[1:]):
         entries = table.iloc[:, 1:].replace({"": "0", "True": "1", "False": "0", "TRUE": "1", "FALSE": "0"})
         matrix = entries.apply(pd.to_numeric, errors="coerce").to_numpy(float)
         return _matrix_edges(matrix, list(table.iloc[:, 0]), list(table.columns[1:]))
@@ -106,8 +122,8 @@ def _causal_learn_edges(source: Any, variables: Sequence[str]) -> list[Edge]:
     if names == [f"X{number}" for number in range(1, len(names) + 1)] and not set(names) <= set(variables):
         if len(names) != len(variables):
             raise InputError(
-                f"The graph has {len(names)} unnamed nodes (X1, X2, …) and the table {len(variables)} variables. "
-                "Give causal-learn the names with node_names=."
+                f"The graph has {len(names)} unnamed nodes (X1, X2, …) and the table {len(variables)} "
+                "variables. Give causal-learn the names with node_names=."
             )
         names = variables
     for i, j in np.argwhere(marks):

@@ -28,7 +28,7 @@ def load_mechanism(
     draft, contexts = clean or _cleaned(table, context, names, categorical, layout or Layout())
     if len(draft.contexts) < 2:
         raise draft.failure(f"A shift test needs two or more contexts, not only {draft.contexts[0]!r}.")
-    note_copied_values(draft)
+    note_copied_values(draft, next(iter(draft.columns)))
     return draft.finish(), contexts
 
 
@@ -45,11 +45,11 @@ def _already_clean(table: Any, context: Any, names: Sequence[str]) -> tuple[Draf
     codes, distinct = table[context].array.factorize()
     if not 0 < len(distinct) <= MAX_CONTEXTS or codes.min() < 0:
         return None
-    contexts = tuple(map(label, distinct.tolist()))
+    contexts = tuple(map(label, np.asarray(distinct, dtype=object)))
     if np.bincount(codes).min() < MIN_CONTEXT_ROWS or len({"", *contexts}) <= len(contexts):
         return None
     numbers = {name: column.astype(np.float64, copy=False) for name, column in columns.items()}
-    return Draft(codes, contexts, numbers), pd.Index(distinct, name=context)
+    return Draft(codes, contexts, numbers), pd.Index(distinct, name=context, copy=False)
 
 
 def _cleaned(
@@ -64,7 +64,7 @@ def _cleaned(
     if target in parents:
         raise InputError(f"{target!r} cannot be its own parent.")
     used = [target, *parents]
-    add_variables(draft, cells[used], known.find_all(categorical), layout.decimal)
+    add_variables(draft, cells[used], known.find_all(categorical), used, layout.decimal)
     if unusable := [name for name in used if name not in draft.columns]:
         raise draft.failure(f"{quoted(unusable)} cannot be used as a variable.")
     close_gaps(draft, used)

@@ -34,7 +34,7 @@ def key(name: str) -> str:
 
 
 def code_labels(cells: pd.Series) -> tuple[Ints, dict[str, Any]]:
-    """For each cell the position of its label, or -1 if it is empty; and each label with a cell that has it."""
+    """For each cell the position of its label, or -1 if it is empty; and a cell for each label."""
     codes, distinct = pd.factorize(cells)
     merged, names = pd.factorize(np.array([label(cell) or None for cell in distinct], dtype=object))
     cell_of = dict(zip(merged.tolist(), distinct, strict=True))

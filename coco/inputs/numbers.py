@@ -1,7 +1,7 @@
 """Numbers as people write them: 1,5 and 1,234.5 and (3) and 12 kg."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
@@ -44,6 +44,12 @@ def read_numbers(cells: pd.DataFrame, decimal: str | None) -> dict[str, Floats]:
         values = plain[name] if plain[name] is not None and not marks else _convert(text, marks)
         numbers[name] = np.where(np.isnan(numbers[name]), values, numbers[name])
     return numbers
+
+
+def plain_decimals(rows: Sequence[Sequence[str]], positions: Iterable[int]) -> list[int]:
+    """The columns that hold, in these rows, only plain numbers, in which a point must be the decimal mark."""
+    texts = {p: pa.chunked_array([[row[p] for row in rows if p < len(row)]], pa.string()) for p in positions}
+    return [p for p, text in texts.items() if _cast(text) is not None and _shows_decimal(text, ".")]
 
 
 def _split(column: pd.Series) -> tuple[Floats, pa.ChunkedArray | None]:
@@ -90,7 +96,7 @@ def _respelt(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _groups(name: str, mark: str, texts: Mapping[str, pa.ChunkedArray], decimal: str | None) -> bool:
-    """Whether the mark groups thousands in this column. Its own cells decide, or else the rest of the table."""
+    """Whether the mark groups thousands in this column. Its cells decide, or else the other columns."""
     if decimal:
         return mark != decimal
     text = texts[name]

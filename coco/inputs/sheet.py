@@ -1,10 +1,12 @@
 """Finding the table in a sheet of cells."""
 
+import codecs
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from coco.errors import InputError
@@ -33,6 +35,12 @@ class Layout:
             raise InputError(f"The separator must be one ASCII character, not {self.separator!r}.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(
+                f"Unknown encoding {self.encoding!r}. Give one such as utf-8 or cp1251."
+            ) from None
 
 
 @dataclass(frozen=True)
@@ -70,23 +78,28 @@ def find_header(top: Sequence[Row], wanted: Sequence[str], layout: Layout) -> in
 
 
 def table_below(body: pd.DataFrame, header_row: int, header: Sequence[str], picked: Sequence[int]) -> Table:
-    """The picked columns under their names, without the empty rows and the totals at the foot."""
+    """The picked columns under their names, without the empty rows."""
     body = body.set_axis(range(header_row + 2, header_row + 2 + len(body)))
-    empty = body.index
-    for column in body:
-        cells = body.loc[empty, column] if len(empty) < len(body) else body[column]
-        empty = empty[is_blank(cells)]
-    body = body.drop(index=empty) if len(empty) else body
-    totals = [
-        row
-        for row, cells in body.tail(6).iterrows()
-        if _SUMMARY.fullmatch(label(cells[first := cells.index[~is_blank(cells)][0]]))
-        and body[first].eq(cells[first]).sum() == 1
-    ]
-    notes = tuple(f"Row {row} is a summary such as a total, and was left out." for row in totals)
-    cells = (body.drop(index=totals) if totals else body)[list(picked)]
-    return Table(cells.set_axis([header[position] for position in picked], axis=1), header, notes)
+    empty = np.ones(len(body), dtype=bool)
+    for _, cells in body.items():
+        empty[empty] = is_blank(cells[empty])
+    cells = (body[~empty] if empty.any() else body)[list(picked)]
+    return Table(cells.set_axis([header[position] for position in picked], axis=1), header)
+
+
+def without_totals(table: Table) -> Table:
+    """Rows at the foot that begin with a word such as Total, which their column holds nowhere else."""
+    totals = []
+    for row, cells in table.cells.tail(6).iterrows():
+        for position in np.flatnonzero(~is_blank(cells))[:1]:
+            word = cells.iloc[position]
+            if _SUMMARY.fullmatch(label(word)) and table.cells.iloc[:, position].eq(word).sum() == 1:
+                totals.append(row)
+    notes = (f"Row {row} is a summary such as a total, and was left out." for row in totals)
+    return Table(table.cells.drop(index=totals), table.header, (*table.notes, *notes)) if totals else table
 
 
 def is_blank(cells: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.isna()
     return cells.isna() | cells.astype("str").str.strip().eq("")

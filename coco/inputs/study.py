@@ -58,12 +58,22 @@ def load_study(
     )
     all_targets = None if targets is None else load_targets(targets, list(all_contexts), header + latent)
 
-    add_variables(draft, cells, Lookup("column", cells).find_all(categorical), layout.decimal)
+    kept, labelled = (Lookup("column", cells).find_all(names) for names in (keep, categorical))
+    add_variables(draft, cells, labelled, {*kept, *in_graph}, layout.decimal)
     unread = [name for name in header if name not in cells and name not in hidden]
-    kept = Lookup("column", cells).find_all(keep)
     del cells
-    _clean(draft, kept, in_graph, keep_copies)
+    _clean(
+        draft,
+        kept,
+        in_graph,
+        {target for _, target in full_graph.directed} if full_graph else (),
+        keep_copies,
+    )
     _conclude(draft, rows, unread + draft.possible_causes, hidden)
+    if in_graph.intersection(context_column):
+        draft.notes.append(
+            "Edges of the context column were ignored: any variable may shift with the context."
+        )
     pruned = full_graph and _prune(full_graph, draft, hidden + context_column)
     data = draft.finish()
     return data, Knowledge(
@@ -77,7 +87,13 @@ def load_study(
     )
 
 
-def _clean(draft: Draft, kept: Collection[str], in_graph: Collection[str], keep_copies: bool) -> None:
+def _clean(
+    draft: Draft,
+    kept: Collection[str],
+    in_graph: Collection[str],
+    effects: Collection[str],
+    keep_copies: bool,
+) -> None:
     """What the user asks to keep, or names in the graph, is a variable even if it does not look like one."""
     variables = {*kept, *in_graph}
     several_contexts = len(draft.contexts) > 1
@@ -85,7 +101,7 @@ def _clean(draft: Draft, kept: Collection[str], in_graph: Collection[str], keep_
     drop_counters(draft, variables)
     if not keep_copies and draft.columns:
         drop_copied_rows(draft)
-        blank_copied_values(draft, kept)
+        blank_copied_values(draft, kept, effects)
     close_gaps(draft, kept)
     drop_constants(draft, variables)  # the rows that varied may be gone
     drop_duplicates(draft, variables)

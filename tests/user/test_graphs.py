@@ -1,0 +1,117 @@
+"""Graphs and intervention targets, in every form."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from coco import InputError
+from coco.inputs.study import load_study
+
+CHAIN = [("a", "b"), ("b", "c")]
+
+
+def knowledge(table, **options):
+    return load_study(table, context="site", **options)[1]
+
+
+def edges(table, graph, **options):
+    return sorted(knowledge(table, graph=graph, **options).graph.edges)
+
+
+def test_objects(frame):
+    matrix = nx.to_pandas_adjacency(nx.DiGraph(CHAIN))
+    forms = [
+        CHAIN,
+        iter(CHAIN),
+        np.array(CHAIN),
+        nx.DiGraph(CHAIN),
+        matrix,
+        matrix.astype(bool).loc[["c", "a", "b"]],
+        matrix.reset_index(drop=True),
+        matrix.to_numpy(),
+        pd.DataFrame(CHAIN, columns=["Cause", "Effect"]),
+    ]
+    assert [edges(frame, form) for form in forms] == [CHAIN] * len(forms)
+    assert knowledge(frame, graph=nx.Graph(CHAIN)).graph.undirected == tuple(CHAIN)
+
+
+def test_what_causal_learn_finds(frame):
+    from causallearn.search.ConstraintBased.FCI import fci
+    from causallearn.search.ConstraintBased.PC import pc
+
+    collider = frame.assign(b=frame.a + frame.b + frame.c)
+    values = collider[["a", "b", "c"]].to_numpy()
+    found = pc(values, show_progress=False)
+    assert edges(collider, found) == edges(collider, found.G) == [("a", "b"), ("c", "b")]
+    named = pc(values[:, :2], show_progress=False, node_names=["a", "b"])
+    assert edges(collider, named.G) == [("a", "b"), ("b", "a")]
+    with pytest.raises(InputError, match="neither directed nor undirected"):
+        edges(collider, fci(values, show_progress=False)[0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source,target\na,b\nb,c\na,b\n",
+        "\ufeffMy graph\n\n Target ;SOURCE;weight\r\nB; a ;0,5\r\n;;\r\nc;b;1\r\n",
+        ",from,to\n0,a,b\n1,b,c",
+        ",a,b,c\na,0,1,0\nb,0,0,1\nc,0,0,0\n",
+    ],
+)
+def test_files(text, frame, tmp_path):
+    (tmp_path / "g.csv").write_text(text, encoding="utf-8", newline="")
+    assert edges(frame, tmp_path / "g.csv") == CHAIN
+
+
+def test_names_that_look_like_totals_or_gaps_are_names(frame, tmp_path):
+    (tmp_path / "g.csv").write_text("source,target\nNA,Total\nTotal,1\n")
+    table = frame.set_axis(["site", "NA", "Total", 1], axis=1)
+    assert edges(table, tmp_path / "g.csv") == [("NA", "Total"), ("Total", "1")]
+
+
+def test_no_edges_is_not_no_graph(frame, tmp_path):
+    (tmp_path / "g.csv").write_text("source,target\n")
+    assert edges(frame, []) == edges(frame, tmp_path / "g.csv") == edges(frame, nx.DiGraph()) == []
+    assert knowledge(frame).graph is None
+
+
+@pytest.mark.parametrize(
+    ("graph", "message"),
+    [
+        ([*CHAIN, ("c", "a")], "cycle: a → b → c → a"),
+        ([("a", "bb")], "'bb'. Did you mean 'b'"),
+        ([("a", "b", "c")], "as an edge"),
+        (pd.DataFrame(CHAIN, columns=["x", "y"]), "'source' and 'target'"),
+        (pd.DataFrame({"source": ["a"], "target": [None]}), "no other end"),
+        ("absent.csv", "no file absent.csv"),
+    ],
+)
+def test_a_bad_graph_is_an_error(graph, message, frame):
+    with pytest.raises(InputError, match=message):
+        edges(frame, graph)
+
+
+def test_hiding_cuts_paths_and_excluding_keeps_them(frame):
+    data, told = load_study(frame, context="site", graph=CHAIN, hide="B")
+    assert data.variables == told.graph.nodes == ("a", "c")
+    assert not told.graph.edges
+    assert edges(frame, CHAIN, exclude="b") == edges(frame, CHAIN, columns=["a", "c"]) == [("a", "c")]
+    assert edges(frame, [*CHAIN, ("unmeasured", "a")], hide="unmeasured") == CHAIN
+    with pytest.raises(InputError, match="variable to hide 'z'"):
+        edges(frame, CHAIN, hide="z")
+
+
+def test_a_copied_column_hands_its_edges_over_but_closes_no_cycle(frame):
+    assert edges(frame.assign(d=frame.b), [("a", "b"), ("d", "c")]) == CHAIN
+    assert edges(frame.assign(d=frame.a), [*CHAIN, ("c", "d")]) == CHAIN
+
+
+def test_targets(frame, tmp_path):
+    (tmp_path / "t.csv").write_text("Context;Target;kind\np;;\nQ;a;\nr;B ;soft\nr;c;hard\n")
+    expected = {"q": {"a": "hard"}, "r": {"b": "soft", "c": "hard"}}
+    assert knowledge(frame, targets=tmp_path / "t.csv").targets == expected
+    assert knowledge(frame, targets={"q": "a", "r": {"b": "soft", "c": "hard"}}).targets == expected
+    assert knowledge(frame, targets=expected, hide="b").targets["r"] == {"c": "hard"}
+    with pytest.raises(InputError, match="context in the targets: 'z'"):
+        knowledge(frame, targets={"z": "a"})
