@@ -28,7 +28,7 @@ def redundant_columns(data: MultiContextData) -> dict[str, str]:
     reasons = {}
     starts = [rows.start for rows in data.slices]
     varies = np.maximum.reduceat(data.values, starts) > np.minimum.reduceat(data.values, starts)
-    for name, somewhere in zip(data.variables, varies.any(axis=0), strict=True):
+    for name, somewhere in zip(data.variables, varies.sum(axis=0), strict=True):
         if not somewhere:
             reasons[name] = f"{name} is constant{' within every context' * (len(starts) > 1)}."
     for ranked in (False, True):  # ranks show copies that are not linear, such as a logarithm

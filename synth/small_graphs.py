@@ -27,7 +27,7 @@ LOGIT_OFFSET_SCALE = 0.3
 
 @dataclass(frozen=True)
 class SmallGraph:
-    """X and Y are 1 with probability 0.9 when all confounders are 1, and else 0.1, or 0.1 + 0.7 X for an edge.
+    """X and Y are 1 with probability 0.9 if all confounders are 1, else 0.1, or 0.1 + 0.7 X for an edge.
 
     A variable without causes is a fair coin. X and Y count as confounded while a confounder is hidden.
     """

@@ -1,10 +1,14 @@
 """Running causal-learn's FCI with a test of ours: silently, reproducibly and to a bounded depth."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import product
 from threading import Lock
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from causallearn.graph.GeneralGraph import GeneralGraph
 from causallearn.graph.GraphNode import GraphNode
 from causallearn.search.ConstraintBased import FCI
 from causallearn.utils.cit import CIT_Base, register_ci_test
@@ -14,21 +18,22 @@ from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 from coco.arrays import Ints
 
 Test = Callable[[int, int, Sequence[int]], float]  # x, y, conditioning set → p-value
+Edges = Collection[tuple[int, int]]
 
 _patching = Lock()
+_search_path, _possible_dsep = FCI.existsSemiDirectedPath, FCI.getPossibleDsep
 
 
 class _Name(str):
-    """FCI iterates over sets of nodes, which hash by name. With plain strings, PYTHONHASHSEED would matter."""
+    """FCI iterates over sets of nodes, which hash by name. With plain strings PYTHONHASHSEED would matter."""
 
     def __hash__(self) -> int:
         return int(self)
 
 
 class _CachedTest(CIT_Base):
-    def __init__(self, data: np.ndarray, test: Test, kept: Iterable[tuple[int, int]]) -> None:
-        self.method, self.test = "cached", test
-        self.kept = {edge for x, y in kept for edge in ((x, y), (y, x))}
+    def __init__(self, data: np.ndarray, test: Test, kept: Edges) -> None:
+        self.method, self.test, self.kept = "cached", test, kept
         self.pvalues: dict[tuple[int, ...], float] = {}
 
     def __call__(self, x: int, y: int, given: Sequence[int] = ()) -> float:
@@ -50,7 +55,7 @@ def find_pag(
     *,
     alpha: float,
     depth: int | None,
-    known_edges: Collection[tuple[int, int]] = (),
+    known_edges: Edges = (),
 ) -> Ints:
     """marks[i, j] is the mark at i on the edge between i and j: 0 none, -1 tail, 1 arrowhead, 2 circle.
 
@@ -66,14 +71,9 @@ def find_pag(
         if (target, source) not in known_edges:
             knowledge.add_required_by_node(nodes[source], nodes[target])
     contexts = range(n_system, len(names))
-    kept = [*known_edges, *((a, b) for a in contexts for b in contexts)]
+    kept = {*known_edges, *((b, a) for a, b in known_edges), *product(contexts, repeat=2)}
 
-    def subsets(size: int, _: int) -> DepthChoiceGenerator:
-        return DepthChoiceGenerator(size, size if depth is None else depth)
-
-    # causal-learn prints even when it is not verbose, and its Possible-D-Sep stage ignores `depth`: it would
-    # go through 2^n subsets for every edge of a context variable, without ever calling the test.
-    with _patching, patch.multiple(FCI, print=lambda *_: None, DepthChoiceGenerator=subsets):
+    with _adjusted_library(depth, kept):
         graph, _ = FCI.fci(
             np.empty((len(names), len(names))),  # only its shape is read
             "coco.cached",
@@ -86,3 +86,33 @@ def find_pag(
             kept=kept,
         )
     return graph.graph
+
+
+@contextmanager
+def _adjusted_library(depth: int | None, kept: Edges) -> Iterator[None]:
+    """What `fci` has no argument for. With an unbounded depth, none of it changes the PAG."""
+    paths: dict[bytes, dict[tuple[str, str], bool]] = {}
+
+    def subsets(size: int, _: int) -> DepthChoiceGenerator:
+        return DepthChoiceGenerator(size, size if depth is None else depth)
+
+    def remembered_path(node_from: GraphNode, node_to: GraphNode, G: GeneralGraph) -> bool:
+        if (marks := G.graph.tobytes()) not in paths:
+            paths.clear()
+        known = paths.setdefault(marks, {})
+        if (ends := (node_from.name, node_to.name)) not in known:
+            known[ends] = _search_path(node_from, node_to, G)
+        return known[ends]
+
+    def separators(x: GraphNode, y: GraphNode, graph: GeneralGraph, length: int) -> list[GraphNode]:
+        return [] if (int(x.name), int(y.name)) in kept else _possible_dsep(x, y, graph, length)
+
+    changes: dict[str, Any] = {
+        "print": lambda *_: None,  # it prints even when it is not verbose
+        "DepthChoiceGenerator": subsets,  # its Possible-D-Sep stage ignores `depth`
+        "existsSemiDirectedPath": remembered_path,  # it repeats the same searches for every edge
+        "getPossibleDsep": separators,  # it would try to separate the ends of edges that must stay
+        "get_color_edges": lambda _: [],  # annotations that we do not read
+    }
+    with _patching, patch.multiple(FCI, **changes):
+        yield

@@ -30,7 +30,7 @@ def read_pairs(
     reading: str,
     known: Graph | None,
 ) -> tuple[Finding, ...]:
-    """The score is a rank: 3 for <->, 2 with a circle and no tail, 1 for other edges; 4 more beyond the class."""
+    """The score ranks edges: 3 for <->, 2 with a circle and no tail, else 1; 4 more beyond the class."""
     position = {name: index for index, name in enumerate(nodes)}
 
     def judge(a: str, b: str) -> Finding:

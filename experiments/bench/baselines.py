@@ -1,0 +1,194 @@
+"""The speed of CNF and JCI-FCI, and the comparison from which FCI's defaults were chosen."""
+
+import io
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.random import default_rng
+
+from baselines.chance import AllPairs
+from baselines.cnf import Cnf1, Cnf2, Cnf3
+from baselines.fci import FciBestContext, FciPooled, JciFci
+from baselines.redundancy import indicators
+from coco.arrays import Floats, Ints
+from coco.detection import Detection
+from coco.detector import Detector, run_detector
+from coco.knowledge import Knowledge
+from coco.metrics import evaluate
+from coco.parallel import one_blas_thread
+from synth.binary_er import BinaryErdosRenyi
+from synth.dataset import DataGenerator, Dataset
+from synth.eq3 import Eq3
+from synth.hard_interventions import HardInterventions
+
+Value = TypeVar("Value")
+
+FIRST_TUNING_SEED = 1000
+FIG2_REPETITIONS = 20
+FIG2_POINTS: list[dict[str, Any]] = [
+    *({"n_contexts": count} for count in (*range(3, 11), 15, 20)),
+    *({"n_variables": count} for count in (*range(2, 11), 15, 20)),
+    *({"observed_shifts": count, "latent_shifts": min(count + 1, 9)} for count in range(10)),
+    *({"observed_shifts": 0, "latent_shifts": count} for count in range(10)),
+    *({"n_variables": 10, "n_latents": count} for count in range(1, 6)),
+]
+FCI_CHANGES: list[dict[str, Any]] = [
+    {},
+    {"reading": "strict"},
+    {"alpha": 0.01},
+    {"depth": 2},
+    {"test": "nonparametric", "depth": 2},
+    {"use_class": True},
+    {"use_class": True, "reading": "beyond_class"},
+]
+
+
+def cnf_speed() -> pd.DataFrame:
+    """Each setting on all pairs, given the DAG: CPU time and memory, and their growth with the input."""
+
+    def continuous(**setting: Any) -> DataGenerator:
+        return HardInterventions(Eq3(**{"n_variables": 10, "edge_probability": 0.2} | setting))
+
+    binary, plain = "25 binary variables, 500 rows", "10 continuous variables, 500 rows"
+    inputs: list[tuple[str, DataGenerator, str | None, str]] = [  # what, from where, grown from, target
+        (binary, BinaryErdosRenyi(25, 500), None, "< 1 s"),
+        ("25 binary variables, 5,000 rows", BinaryErdosRenyi(25, 5000), binary, "≤ 12×"),
+        (plain, continuous(), None, ""),
+        ("10 continuous variables, 5,000 rows", continuous(n_rows=5000), plain, "≤ 12×"),
+        ("the same at 500 rows, 200 contexts for 20", continuous(n_contexts=190), plain, "≤ 105×"),
+        (
+            "100 continuous variables, 500 rows",
+            continuous(n_variables=100, edge_probability=0.018),
+            plain,
+            "≤ 110×",
+        ),
+    ]
+    _run(Cnf1(), continuous().sample(default_rng(0)))  # so that imports are not measured
+    rows, costs = [], {}
+    for work, generator, base, target in inputs:
+        dataset = generator.sample(default_rng(0))
+        for method in (Cnf1(), Cnf2(), Cnf3()):
+            peak = _peak_mb(partial(_run, method, _uncached(dataset)))
+            seconds = _timed(partial(_run, method, _uncached(dataset)))[1]
+            costs[work, method] = seconds, peak
+            measured = f"{seconds:.2f} s"
+            if base:
+                before = costs[base, method]
+                measured += f": {seconds / before[0]:.1f}× the time, {peak / before[1]:.1f}× the memory"
+            rows.append((f"{method.name}, {work}", measured, target, peak))
+    return pd.DataFrame(rows, columns=["work", "measured", "target", "peak_mb"])
+
+
+def fci_speed() -> pd.DataFrame:
+    """JCI-FCI against causal-learn as it comes, on the one form both have: indicators, unbounded depth."""
+    from baselines.fci.fisher_z import FisherZ
+    from baselines.fci.pag import find_pag
+
+    def ours(columns: Floats, n_system: int) -> Ints:
+        test = FisherZ(np.hsplit(columns, columns.shape[1]))
+        return find_pag(test, n_system, columns.shape[1] - n_system, alpha=0.05, depth=None)
+
+    rows = []
+    for n_variables, n_contexts in ((5, 10), (10, 6)):
+        generator = Eq3(n_variables=n_variables, n_contexts=n_contexts)
+        seconds, same = np.zeros(2), []
+        for seed in range(3):
+            data = generator.sample(default_rng(seed)).data
+            columns = np.hstack([data.values, indicators(data.context_index)])
+            with one_blas_thread():
+                fast, stock = (_timed(partial(run, columns, n_variables)) for run in (ours, stock_jci_pag))
+            seconds += fast[1], stock[1]
+            same.append(np.array_equal(fast[0][:n_variables], stock[0][:n_variables]))
+        rows.append(
+            (
+                f"jci_fci, {n_variables} variables × {n_contexts} contexts × 500 rows",
+                f"{seconds[1] / seconds[0]:.1f}×: {seconds[0] / len(same):.2f} s for "
+                f"{seconds[1] / len(same):.2f} s, the same PAG in {sum(same)} of {len(same)}",
+                "≥ 2× stock",
+                _peak_mb(partial(ours, columns, n_variables)),
+            )
+        )
+    return pd.DataFrame(rows, columns=["work", "measured", "target", "peak_mb"])
+
+
+def stock_jci_pag(columns: Floats, n_system: int) -> Ints:
+    """JCI-FCI with causal-learn's own Fisher-z. The columns after the first `n_system` are indicators."""
+    from causallearn.graph.GraphNode import GraphNode
+    from causallearn.search.ConstraintBased.FCI import fci
+    from causallearn.utils.cit import FisherZ, register_ci_test
+    from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
+
+    class NeverSeparatesContexts(FisherZ):
+        def __call__(self, x: int, y: int, given: tuple[int, ...] = ()) -> float:
+            return 0.0 if min(x, y) >= n_system else super().__call__(x, y, given)
+
+    register_ci_test("coco.stock", NeverSeparatesContexts)
+    knowledge = BackgroundKnowledge()
+    for node in range(columns.shape[1]):
+        knowledge.add_node_to_tier(GraphNode(f"X{node + 1}"), int(node < n_system))
+    with redirect_stdout(io.StringIO()):
+        return fci(columns, "coco.stock", background_knowledge=knowledge, show_progress=False)[0].graph
+
+
+def fci_variants() -> pd.DataFrame:
+    """Each FCI method and its variants, on one tuning data set for each point of Fig. 2 in two protocols.
+
+    `gain` is the paired change from the default in the mean of F1 and MCC. This takes about five minutes.
+    """
+    datasets = [
+        Eq3(protocol, **point).sample(default_rng(FIRST_TUNING_SEED + index))
+        for protocol in ("eq3", "released")
+        for index, point in enumerate(FIG2_POINTS)
+    ]
+    rows = []
+    for method, changes in _variants():
+        runs = [_timed(partial(_run, method, dataset)) for dataset in datasets]
+        scores = pd.DataFrame(evaluate(run[0], d.truth) for run, d in zip(runs, datasets, strict=True))
+        merit = (scores["f1"] + scores["mcc"].fillna(0)) / 2
+        if not changes:
+            default = merit
+        rows.append(
+            {"method": method.name, "change": ", ".join(f"{key}={value}" for key, value in changes.items())}
+            | scores[["f1", "mcc", "fpr", "edge_f1"]].mean().to_dict()
+            | {"gain": (merit - default).mean(), "standard_error": (merit - default).sem()}
+            | {"fig2_core_minutes": sum(run[1] for run in runs) * FIG2_REPETITIONS / 60}
+        )
+    return pd.DataFrame(rows)
+
+
+def _variants() -> Iterator[tuple[Detector, dict[str, Any]]]:
+    for kind in (JciFci, FciPooled, FciBestContext):
+        for changes in FCI_CHANGES + [{"context": "shift_test", "depth": 1}] * (kind is JciFci):
+            yield kind(**changes), changes
+    yield AllPairs(), {}
+
+
+def _run(method: Detector, dataset: Dataset) -> Detection:
+    knowledge = Knowledge(dataset.truth.graph, dataset.targets, dataset.truth)
+    return run_detector(method, dataset.data, knowledge, rng=default_rng(0))
+
+
+def _uncached(dataset: Dataset) -> Dataset:
+    """A copy whose ranks and canonical order are still to be computed."""
+    return replace(dataset, data=replace(dataset.data))
+
+
+def _timed(work: Callable[[], Value]) -> tuple[Value, float]:
+    start = time.process_time()
+    return work(), time.process_time() - start
+
+
+def _peak_mb(work: Callable[[], object]) -> float:
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()
