@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from importlib import import_module
 
@@ -14,7 +15,7 @@ COMMANDS = {
     "report": "rebuild figures, tables and the report from stored results",
     "check": "run the contract tests on a method",
 }
-BAD_INPUT, INTERRUPTED = 2, 130
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 class _Version(argparse.Action):
@@ -40,9 +41,15 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # names may be in a script that the terminal lacks
     try:
         return import_module(f"experiments.commands.{command}").main(argv[1:])
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
     except (InputError, OSError) as error:
         print(f"coco {command}: {error}", file=sys.stderr)
         return BAD_INPUT
+    except MemoryError:
+        print(f"coco {command}: out of memory. Use fewer rows, variables or jobs.", file=sys.stderr)
+        return FAILED
     except KeyboardInterrupt:
         print(f"coco {command}: interrupted.", file=sys.stderr)
         return INTERRUPTED

@@ -78,9 +78,8 @@ def _add_numbers(draft: Draft, name: str, values: Floats, strays: pd.Series) -> 
     for code in MISSING_CODES:
         coded = values == code
         if coded.any() and _stands_apart(code, values[~coded & ~np.isnan(values)]):
-            draft.notes.append(
-                f"Column {name!r} has {code} in {counted(int(coded.sum()), 'cell')}, taken as a code for missing."
-            )
+            cells = counted(int(coded.sum()), "cell")
+            draft.notes.append(f"Column {name!r} has {code} in {cells}, taken as a code for missing.")
             values = np.where(coded, np.nan, values)
     draft.columns[name] = values
 

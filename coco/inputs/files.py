@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from coco.errors import InputError
 from coco.inputs.names import Lookup, label
 from coco.inputs.sheet import ROWS_SEARCHED, Layout, Pick, Table, find_header, table_below
-from coco.limits import check_size
+from coco.limits import MAX_VARIABLES, check_size
 from coco.wording import quoted
 
 PathLike = str | os.PathLike[str]
@@ -38,6 +39,8 @@ def read_tables(source: PathLike, wanted: Sequence[str], pick: Pick, layout: Lay
         from coco.inputs.delimited import read_delimited  # its detectors take a moment to import
 
         return {Path(path.name.removesuffix(".gz")).stem: read_delimited(path, wanted, pick, layout)}
+    except MemoryError:  # Arrow's is also one of its errors of reading
+        raise
     except UnicodeError as error:
         raise InputError(
             f"{path}: {error}. Save it as UTF-8, or name its encoding with --encoding."
@@ -84,9 +87,8 @@ def _read_workbook(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout
     with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
         sheets = {label(name): name for name in book.sheet_names}
         names = [Lookup("sheet", sheets).find(layout.sheet)] if layout.sheet else list(sheets)
-        grids = {
-            name: book.get_sheet_by_name(sheets[name]).to_python(skip_empty_area=False) for name in names
-        }
+        merges = path.suffix.lower() != ".ods"  # Calamine reads no merged cells from these
+        grids = {name: _grid(book, sheets[name], merges=merges) for name in names}
     grids = {name: grid for name, grid in grids.items() if grid} or {names[0]: []}
     if wanted and len(grids) > 1:
         fitting = [name for name, grid in grids.items() if _has_columns(grid, wanted, layout)]
@@ -103,6 +105,17 @@ def _read_workbook(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout
         body = pd.DataFrame(grid[header_row + 1 :], columns=range(len(header)))
         tables[name if len(grids) > 1 else path.stem] = table_below(body, header_row, header, pick(header))
     return tables
+
+
+def _grid(book: CalamineWorkbook, name: str, *, merges: bool) -> list[list[Any]]:
+    """A cell merged downwards, as a context's label often is, counts in each of its rows."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
+    check_size(rows=sheet.height, variables=min(sheet.width, MAX_VARIABLES))
+    grid = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for row in grid[top + 1 : bottom + 1]:
+            row[column : column + 1] = grid[top][column : column + 1]
+    return grid
 
 
 def _has_columns(grid: Sequence[Sequence[object]], wanted: Sequence[str], layout: Layout) -> bool:

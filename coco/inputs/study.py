@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from coco.data import MultiContextData
+from coco.errors import InputError
 from coco.graph import Graph
 from coco.inputs.columns import add_variables
 from coco.inputs.copies import blank_copied_values, drop_copied_rows
@@ -16,7 +17,7 @@ from coco.inputs.names import Lookup, Names, labels
 from coco.inputs.redundant import drop_collinear, drop_duplicates
 from coco.inputs.sheet import Layout
 from coco.inputs.targets import load_targets
-from coco.knowledge import Knowledge
+from coco.knowledge import Knowledge, Targets
 from coco.wording import listed, quoted
 
 FEW_ROWS = 30
@@ -53,38 +54,44 @@ def load_study(
     latent = [name for name in hide if name not in known]  # the graph may have what the table lacks
     full_graph = None if graph is None else load_graph(graph, header, context_column + latent)
     in_graph = {name for edge in full_graph.edges for name in edge} if full_graph else set()
-    hidden = Lookup("variable to hide", [*header, *(name for name in latent if name in in_graph)]).find_all(
-        hide
-    )
+    hideable = [*header, *in_graph.intersection(latent)]
+    hidden = Lookup("variable to hide", hideable).find_all(hide)
     all_targets = None if targets is None else load_targets(targets, list(all_contexts), header + latent)
 
     kept, labelled = (Lookup("column", cells).find_all(names) for names in (keep, categorical))
     add_variables(draft, cells, labelled, {*kept, *in_graph}, layout.decimal)
     unread = [name for name in header if name not in cells and name not in hidden]
     del cells
-    _clean(
-        draft,
-        kept,
-        in_graph,
-        {target for _, target in full_graph.directed} if full_graph else (),
-        keep_copies,
-    )
+    if context is None and len(all_contexts) == 1:
+        _ask_for_context(draft, {*kept, *labelled, *in_graph})
+    effects = {target for _, target in full_graph.directed} if full_graph else set()
+    _clean(draft, kept, in_graph, effects, keep_copies)
     _conclude(draft, rows, unread + draft.possible_causes, hidden)
     if in_graph.intersection(context_column):
-        draft.notes.append(
-            "Edges of the context column were ignored: any variable may shift with the context."
-        )
+        draft.notes.append("Edges of the context column were ignored: any variable may shift with it.")
     pruned = full_graph and _prune(full_graph, draft, hidden + context_column)
     data = draft.finish()
-    return data, Knowledge(
-        graph=pruned,
-        targets=all_targets
-        and {
-            context: {name: kind for name, kind in named.items() if name in data.variables}
-            for context, named in all_targets.items()
-            if context in data.contexts
-        },
-    )
+    return data, Knowledge(pruned, all_targets and _targets_within(all_targets, data))
+
+
+def _ask_for_context(draft: Draft, variables: Collection[str]) -> None:
+    """A forgotten option must not turn the context into one more variable."""
+    if labelled := [
+        name for name, levels in draft.levels.items() if len(levels) > 1 and name not in variables
+    ]:
+        raise InputError(
+            f"No context column was named. If it is {labelled[0]!r}, say so with --context; if that is "
+            "a variable, with --categorical (context= and categorical= in Python)."
+        )
+    draft.notes.append("No context column was named with --context, so all rows form one context.")
+
+
+def _targets_within(targets: Targets, data: MultiContextData) -> Targets:
+    return {
+        context: {name: kind for name, kind in named.items() if name in data.variables}
+        for context, named in targets.items()
+        if context in data.contexts
+    }
 
 
 def _clean(

@@ -29,7 +29,7 @@ def dataset_texts(dataset: Dataset, origin: Mapping[str, Any]) -> dict[str, str]
         "oracle_partitions": truth.oracle_partitions and dict(truth.oracle_partitions),
     }
     contents = (
-        csv_text(data.to_frame()),
+        csv_text(data.to_frame(), bulk=True),
         csv_text(pd.DataFrame(sorted(truth.graph.edges), columns=["source", "target"])),
         json.dumps(known, indent=1) + "\n",
     )

@@ -4,7 +4,8 @@ import argparse
 import csv
 import logging
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import coco
@@ -32,7 +33,7 @@ def main(argv: list[str]) -> int:
     layout = coco.Layout(
         options.sheet, options.header_row, options.separator, options.decimal, options.encoding
     )
-    with redirect_stdout(sys.stderr):  # whatever a method prints is no part of the answer
+    with _contained():
         result = coco.detect(
             options.tables if len(options.tables) > 1 else options.tables[0],
             options.context,
@@ -56,6 +57,18 @@ def main(argv: list[str]) -> int:
     if options.out:
         print(f"\nWrote {', '.join(RESULT_FILES)} to {options.out}", file=sys.stderr)
     return 0
+
+
+@contextmanager
+def _contained() -> Iterator[None]:
+    """What a method prints is no part of the answer, and a user's faulty method is bad input."""
+    from coco.detector import ContractError
+
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except ContractError as error:
+        raise coco.InputError(str(error)) from error
 
 
 def _names(text: str) -> list[str]:

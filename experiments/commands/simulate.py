@@ -25,8 +25,8 @@ def main(argv: list[str]) -> int:
     from numpy.random import default_rng
 
     from coco.outputs.folder import check_free, write_files
-    from experiments.harness.catalogue import Catalogue
     from experiments.commands.dataset_files import DATASET_FILES, dataset_texts
+    from experiments.harness.catalogue import Catalogue
 
     words = (word.removeprefix("generator.") for word in options.settings)  # as `coco run` spells them
     settings = parse_settings(list(words))

@@ -65,7 +65,8 @@ def test_other_formats(frame, tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         pd.DataFrame({"About": ["this study"]}).to_excel(book, sheet_name="Read me")
         frame.to_excel(book, sheet_name="Data", startrow=3, startcol=2)
-    for name in ("t.parquet", "indexed.parquet", "t.csv.gz", "t.xlsx"):
+    frame.set_index(["site", "a"]).to_excel(tmp_path / "merged.xlsx", merge_cells=True)
+    for name in ("t.parquet", "indexed.parquet", "t.csv.gz", "t.xlsx", "merged.xlsx"):
         assert_holds(read(tmp_path / name), frame)
 
 
