@@ -1,0 +1,49 @@
+# @package _global_
+defaults: [shared/released, _self_]
+title: CoCo, Fig. 2
+description: >-
+  Confounded pairs and causal edges found, as one parameter at a time leaves the base point of 10 contexts,
+  5 variables, 1 latent, 1 shift of each variable and 2 of the latent.
+methods: [coco, coco_oracle_dag, coco_oracle_partitions, jci_fci, fci_pooled, fci_best_context, all_pairs]
+panels:
+  eq3_contexts:
+    grid: &contexts {n_contexts: [3, 4, 5, 6, 7, 8, 9, 10, 15, 20]}
+  eq3_variables:
+    grid: &variables {n_variables: [2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 20]}
+  eq3_observed_shifts:
+    zip: &observed_shifts
+      observed_shifts: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+      latent_shifts: [1, 2, 3, 4, 5, 6, 7, 8, 9, 9]
+  eq3_latent_shifts:
+    set: {observed_shifts: 0}
+    grid: &latent_shifts {latent_shifts: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}
+  eq3_latents:
+    set: {n_variables: 10}
+    grid: &latents {n_latents: [1, 2, 3, 4, 5]}
+  released_contexts:
+    <<: &released
+      set: {protocol: released}
+      methods:
+        - coco_oracle_count_released
+        - coco_oracle_dag_count_released
+        - coco_oracle_partitions_count_released
+        - jci_fci
+        - fci_pooled
+        - fci_best_context
+        - all_pairs
+    grid: *contexts
+  released_variables: {<<: *released, grid: *variables}
+  released_observed_shifts: {<<: *released, zip: *observed_shifts}
+  released_latent_shifts: {<<: *released, set: {protocol: released, observed_shifts: 0}, grid: *latent_shifts}
+  released_latents: {<<: *released, set: {protocol: released, n_variables: 10}, grid: *latents}
+report: experiments.paper.reports.synthetic.fig2
+quick:
+  points: 2
+  generator: {n_rows: 100}
+  panels:
+    eq3_contexts: &few_contexts {grid: {n_contexts: [5, 10]}}
+    eq3_variables: &few_variables {grid: {n_variables: [3, 5]}}
+    eq3_latents: &few_latents {set: {n_variables: 5}, grid: {n_latents: [1, 2]}}
+    released_contexts: *few_contexts
+    released_variables: *few_variables
+    released_latents: *few_latents

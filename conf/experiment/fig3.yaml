@@ -1,0 +1,5 @@
+# @package _global_
+defaults: [sachs, _self_]
+title: CoCo, Fig. 3
+methods: [coco_oracle_dag]
+report: experiments.paper.reports.sachs.fig3

@@ -1,0 +1,11 @@
+# @package _global_
+title: CoCo, Fig. 7
+description: The Sachs data with each molecule in turn removed from data and graph.
+repetitions: 1
+generator: {use: sachs, graph: cdt}
+methods: [coco_oracle_dag, jci_fci]
+grid:
+  hide: [PKC, PKA, Raf, Mek, Erk, Akt, Plcg, PIP2, PIP3, P38, Jnk]
+report: experiments.paper.reports.sachs.fig7
+quick:
+  points: 2

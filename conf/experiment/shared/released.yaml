@@ -1,0 +1,23 @@
+# @package _global_
+# The three versions of CoCo with the analysis of the authors' program: uncorrected shift tests at 0.5,
+# a two-sided Z-test and, where the name says count, the true number of confounders.
+method:
+  coco_oracle_count_released:
+    <<: &analysis {shift_alpha: 0.5, correction: none, agreement: two_sided}
+    use: coco_oracle_count
+    label: CoCo, true count
+    colour: "#0072B2"
+  coco_oracle_dag_count_released:
+    <<: *analysis
+    use: coco_oracle_dag
+    true_count: true
+    label: CoCo-G*, true count
+  coco_oracle_partitions_count_released:
+    use: coco_oracle_partitions
+    agreement: two_sided
+    true_count: true
+    label: CoCo-Π*, true count
+  coco_oracle_partitions_released:
+    use: coco_oracle_partitions
+    agreement: two_sided
+    label: CoCo-Π*, two-sided

@@ -1,0 +1,81 @@
+"""The data behind CoCo's two illustrations, Figs. 1 and 6."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from coco.detector import run_detector
+from coco.knowledge import Knowledge
+from coco.method import CoCo
+from coco.partitions import labelled
+from coco.shift import pairwise_pvalues
+from experiments.harness.sachs import Sachs
+from synth.eq3 import Eq3
+from synth.model import Model
+
+SHOWN_ROWS = 120
+NAMES = {"X1": "X", "X2": "Y", "Z1": "Z"}
+CONTROL, INHIBITED = "cd3cd28", "u0126"
+
+
+def cause_and_confounder(*, rng: Generator, protocol: str = "offset") -> pd.DataFrame:
+    """For X → Y without and with Z: some rows of each context, and the true and the found partitions."""
+    tables = []
+    for system, latents in (("causal", 0), ("confounded", 1)):
+        setting = Eq3(protocol, 5, 2, latents, latent_shifts=1, edge_probability=1)
+        model = _with_separate_shifts(setting, rng)
+        data = model.simulate(rng)
+        found = run_detector(CoCo(), data, Knowledge(model.truth.graph), rng=rng)
+        for layer, partitions in (("true", model.truth.own_partitions), ("found", found.partitions)):
+            for name, groups in sorted((partitions or {}).items()):
+                labels = labelled(tuple(sorted(groups, key=len, reverse=True)), data.contexts)
+                row = {"variable": NAMES[name], "context": data.contexts, "mechanism": labels}
+                tables.append(pd.DataFrame({"system": system, "layer": layer} | row))
+        rows = data.to_frame().groupby("context").head(SHOWN_ROWS).rename(columns=NAMES)
+        tables.append(rows.assign(system=system, layer="rows"))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _with_separate_shifts(setting: Eq3, rng: Generator) -> Model:
+    """Drawn until it has the paper's design: X causes Y, and each variable shifts in contexts of its own."""
+    while True:
+        model = setting.draw(rng)
+        own = (model.truth.own_partitions or {}).values()
+        shifted = [frozenset(min(groups, key=len)) for groups in own if len(groups) > 1]
+        if model.truth.graph.parents("X2") and len(set(shifted)) == len(own):
+            return model
+
+
+def raf_and_mek(*, rng: Generator) -> pd.DataFrame:
+    cells = Sachs(hide=None).sample(rng).data.to_frame()
+    return cells.loc[cells["context"].isin([CONTROL, INHIBITED]), ["context", "Raf", "Mek"]]
+
+
+def shifts_under_u0126(*, rng: Generator) -> pd.DataFrame:
+    """The shift test of each molecule given its parents, between the control and the Mek inhibitor."""
+    study = Sachs(hide=None).sample(rng)
+    data, rows = study.data, []
+    place = data.contexts.index(CONTROL), data.contexts.index(INHIBITED)
+    for name in data.variables:
+        parents = study.truth.graph.parents(name)
+        pvalue = pairwise_pvalues(data, name, parents, rng=rng)[place]
+        rows.append({"variable": name, "parents": ", ".join(parents), "pvalue": pvalue})
+    return pd.DataFrame(rows)
+
+
+def repeated_values(*, rng: Generator) -> pd.DataFrame:
+    """Columns that two conditions of the Sachs data have in common, row for row, in most of their rows."""
+    data, rows = Sachs(hide=None).sample(rng).data, []
+    for name in data.variables:
+        columns = {
+            context: data.column(name)[part] for context, part in zip(data.contexts, data.slices, strict=True)
+        }
+        for a, b in combinations(data.contexts, 2):
+            count = min(len(columns[a]), len(columns[b]))
+            if (equal := int(np.sum(columns[a][:count] == columns[b][:count]))) > count / 2:
+                rows.append(
+                    {"Variable": name, "Conditions": f"{a}, {b}", "Equal values": equal, "Rows": count}
+                )
+    return pd.DataFrame(rows)

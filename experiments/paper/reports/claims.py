@@ -1,0 +1,2 @@
+def draw(section):
+    section.text("x")

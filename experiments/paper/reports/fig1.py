@@ -1,0 +1,45 @@
+"""CoCo's Fig. 1: a hidden cause makes two mechanisms shift together."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from experiments.paper.reports.partitions import partition_grid
+from experiments.report.drawing import new_figure
+from experiments.report.section import Section
+
+SYSTEMS = {"causal": "X → Y", "confounded": "X → Y, and a hidden Z causes both"}
+LAYERS = {
+    "true": ("True", {"X": "X", "Y": "Y", "Z": "Z"}),
+    "found": ("Found", {"X": "P(X)", "Y": "P(Y | X)"}),
+}
+
+
+def draw(section: Section) -> None:
+    for protocol, table in section.computed.items():
+        caption = (
+            f"Protocol {protocol}. Top: the data of each context. Middle: the true mechanisms. Bottom: what the "
+            "shift test finds without seeing Z. Within a row, one colour and letter is one mechanism."
+        )
+        section.figure(f"fig1_{protocol}", picture(table), table, caption)
+
+
+def picture(table: pd.DataFrame) -> Figure:
+    """Of a table from `illustrations.cause_and_confounder`."""
+    figure, axes = new_figure(3, 2, height=0.75, height_ratios=[3.6, 3, 2])
+    for (scatter, *grids), (system, heading) in zip(axes.T, SYSTEMS.items(), strict=True):
+        layers = dict(list(table[table["system"] == system].groupby("layer")))
+        contexts = list(layers["rows"].groupby("context"))
+        scatter.set(title=heading, xticks=[], yticks=[], frame_on=False, ylabel="Y against X")
+        limits = {f"{axis}lim": layers["rows"][axis.upper()].quantile([0, 1]).tolist() for axis in "xy"}
+        for index, (_, rows) in enumerate(contexts):
+            cell = scatter.inset_axes(((index + 0.05) / len(contexts), 0, 0.9 / len(contexts), 1))
+            cell.plot(rows["X"], rows["Y"], ".", markersize=1.5, color="0.25")
+            cell.set(xticks=[], yticks=[], **limits)
+        for ax, (layer, (label, names)) in zip(grids, LAYERS.items(), strict=True):
+            grid = layers[layer].pivot(index="variable", columns="context", values="mechanism")
+            partition_grid(ax, grid.rename(index=names))
+            ax.set_ylabel(label)
+            ax.tick_params(labelbottom=layer == "found")
+        grids[0].set_ylim(3, 0)
+    figure.align_ylabels()
+    return figure

@@ -1,0 +1,164 @@
+"""CoCo's Figs. 3, 6 and 7, the Sachs study and its sensitivity."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from coco.detection import Detection
+from coco.knowledge import Truth, pairs_within
+from coco.outputs.escape import for_plot
+from coco.outputs.tables import shift_table
+from experiments.harness.sachs import CONDITIONS
+from experiments.paper.illustrations import CONTROL, INHIBITED
+from experiments.paper.reports.network import OUTCOMES, draw_pairs, draw_reference, pair_outcomes
+from experiments.paper.reports.partitions import partition_grid
+from experiments.report.drawing import legend, new_figure
+from experiments.report.section import Section
+from experiments.report.styles import title
+
+COUNTS = {
+    "true": "Confounded pairs",
+    "found": "Found",
+    "spurious": "Other pairs flagged",
+    "undecided": "Undecided",
+    "raf_mek": "Raf–Mek flagged",
+    "groups": "Mechanisms a variable",
+    "f1": "F1",
+    "mcc": "MCC",
+}
+PANELS_ACROSS = 3
+
+
+def study(section: Section) -> None:
+    runs = _first_repetition(section.runs)
+    _networks(section, "networks", runs[[not section.styles[method].chance for method in runs["method"]]])
+    _partitions(section, runs)
+    counts_table(section, "scores", section.runs, [], "One data set, so there are no intervals.")
+
+
+def fig3(section: Section) -> None:
+    runs = _first_repetition(section.runs)
+    _networks(section, "fig3", runs)
+    _partitions(section, runs)
+
+
+def fig7(section: Section) -> None:
+    runs = _first_repetition(section.runs)
+    if runs.empty:
+        return
+    _networks(section, "fig7", runs[runs["hide"] == runs["hide"].iloc[0]])
+    counts = pair_counts(section, runs).assign(missed=lambda table: table["true"] - table["found"])
+    figure, axes = new_figure(1, runs["method"].nunique(), height=2.1, sharex=True, sharey=True)
+    for ax, (method, rows) in zip(axes[0], counts.groupby("method", sort=False), strict=True):
+        left = np.zeros(len(rows))
+        for outcome, look in OUTCOMES.items():
+            ax.barh(
+                rows["hide"].astype(str), rows[outcome], left=left, color=look["color"], label=look["label"]
+            )
+            left += rows[outcome]
+        ax.set(title=for_plot(section.styles[method].label), xlabel="Pairs")
+    axes[0, 0].set_ylabel(title("hide"))
+    axes[0, 0].invert_yaxis()
+    legend(figure)
+    caption = "Hiding a molecule with fewer than two children confounds nothing."
+    section.figure("each_hidden", figure, counts[["hide", "method", *OUTCOMES]], caption)
+    counts_table(section, "scores", section.runs, ["hide"], caption)
+
+
+def fig6(section: Section) -> None:
+    if (cells := section.computed.get("cells")) is not None:
+        figure, axes = new_figure(width="column", height=2.5)
+        for context, colour, label in (
+            (CONTROL, "#888888", "Observational"),
+            (INHIBITED, "#0072B2", "U0126"),
+        ):
+            rows = cells[cells["context"] == context]
+            axes[0, 0].plot(rows["Raf"], rows["Mek"], ".", color=colour, markersize=2, label=label)
+        axes[0, 0].set(xlabel="ln Raf", ylabel="ln Mek")
+        axes[0, 0].legend(markerscale=3)
+        section.figure("fig6", figure, cells, "U0126 is meant to act on Mek alone, yet Raf moves too.")
+    if (shifts := section.computed.get("shifts")) is not None:
+        shown = shifts.set_axis(["Molecule", "Given", "p"], axis=1)
+        section.table(
+            "shifts", shown, "The shift test between these two conditions, with nothing hidden.", shifts
+        )
+
+
+def sensitivity(section: Section) -> None:
+    caption = "Where PKC is left in, the pairs are still those of its children. Subsamples give means."
+    counts_table(section, "sensitivity", section.runs, ["graph", "case"], caption)
+    if (repeated := section.computed.get("repeated_values")) is not None:
+        section.table("repeated_values", repeated, "Values that two conditions share, row for row.")
+
+
+def pair_counts(section: Section, runs: pd.DataFrame) -> pd.DataFrame:
+    """The finished runs, with the columns of COUNTS."""
+    done, rows = runs[runs["status"] == "ok"].reset_index(drop=True), []
+    for run, dataset in zip(done["run"], done["dataset"], strict=True):
+        rows.append(_counts(section.prediction(run), section.truth(dataset)))
+    return done.join(pd.DataFrame(rows, columns=[name for name in COUNTS if name not in done]))
+
+
+def counts_table(section: Section, name: str, runs: pd.DataFrame, by: list[str], caption: str) -> None:
+    counts = pair_counts(section, runs)
+    by = [*by, "method"]
+    summary = counts.groupby(by, sort=False, dropna=False)[list(COUNTS)].mean().reset_index()
+    shown = summary.assign(method=[section.styles[method].label for method in summary["method"]]).round(2)
+    shown["raf_mek"] = [
+        {0: "no", 1: "yes"}.get(share, f"{share:.0%}" if share > 0 else "–") for share in summary["raf_mek"]
+    ]
+    shown = shown.rename(columns=lambda column: COUNTS.get(column, title(column).capitalize()))
+    section.table(name, shown, caption, summary)
+
+
+def _counts(detection: Detection, truth: Truth) -> dict[str, float]:
+    if not truth.latents:  # the authors' script leaves PKC in
+        truth = replace(truth, confounded=pairs_within([truth.graph.children("PKC")]))
+    raf_mek = [finding.confounded for finding in detection.findings if finding.pair == {"Raf", "Mek"}]
+    partitions = detection.partitions
+    return {
+        "true": len(truth.confounded),
+        "found": len(detection.flagged & truth.confounded),
+        "spurious": len(detection.flagged - truth.confounded),
+        "undecided": sum(bool(finding.note) for finding in detection.findings),
+        "raf_mek": float(raf_mek[0]) if raf_mek else np.nan,
+        "groups": float(np.mean([len(groups) for groups in partitions.values()])) if partitions else np.nan,
+    }
+
+
+def _first_repetition(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[(runs["status"] == "ok") & (runs["repetition"] == 0)]
+
+
+def _networks(section: Section, name: str, runs: pd.DataFrame) -> None:
+    if runs.empty:
+        return
+    across = min(len(runs) + 1, PANELS_ACROSS)
+    figure, axes = new_figure(len(runs) // across + 1, across, 2.25 * across, height=2.3)
+    truth, data = section.truth(runs["dataset"].iloc[0]), []
+    draw_reference(axes[0, 0], truth)
+    axes[0, 0].set_title(f"Reference graph ({runs['graph'].iloc[0]})")
+    for ax, run, method in zip(axes.flat[1:], runs["run"], runs["method"], strict=False):
+        data.append(pair_outcomes(section.prediction(run), truth).assign(method=method))
+        draw_pairs(ax, data[-1], truth)
+        ax.set_title(for_plot(section.styles[method].label))
+    for ax in axes.flat[len(runs) + 1 :]:
+        ax.remove()
+    legend(figure)
+    hidden = ", ".join(truth.latents) or "Nothing"
+    section.figure(name, figure, pd.concat(data), f"{hidden} is hidden. Each line is a pair of molecules.")
+
+
+def _partitions(section: Section, runs: pd.DataFrame) -> None:
+    """Of the first method that has any."""
+    for run, method in zip(runs["run"], runs["method"], strict=True):
+        detection = section.prediction(run)
+        if detection.partitions:
+            used = {context for group in next(iter(detection.partitions.values())) for context in group}
+            mechanisms = shift_table(detection, [context for context in CONDITIONS if context in used])
+            figure, axes = new_figure(width="column", height=2.3)
+            partition_grid(axes[0, 0], mechanisms)
+            axes[0, 0].tick_params(axis="x", labelrotation=90)
+            caption = f"The mechanisms that {section.styles[method].label} found. Within a row, one letter is one mechanism."
+            return section.figure("partitions", figure, mechanisms.reset_index(), caption)

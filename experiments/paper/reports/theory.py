@@ -1,0 +1,46 @@
+"""How often each lemma, proposition, theorem and property held."""
+
+import pandas as pd
+
+from experiments.report.section import Section
+from experiments.report.statistics import interval, interval_text
+
+CHECKS = {
+    "lemma_3_1_level": "Lemma 3.1: the Z-test rejects",
+    "lemma_3_1_power": "Lemma 3.1: the Z-test rejects",
+    "theorem_3_1": "Theorem 3.1: called jointly confounded",
+    "proposition_3_1": "Proposition 3.1: the true direction has less information",
+    "proposition_3_2": "Proposition 3.2: the true parents have less information",
+    "theorem_3_2": "Theorem 3.2: the true DAG is the one minimum",
+    "oracle_partitions": "The oracle's partitions are those of the conditionals",
+    "joint_criterion": "Theorem: called jointly confounded",
+    "symmetry": "Symmetry: the score stays the same",
+    "positivity": "Positivity: the score is above zero",
+    "monotonicity": "Monotonicity: the score rises with the effect",
+}
+
+
+def shares(section: Section) -> pd.DataFrame:
+    """Columns: check, case, n_contexts (NaN for CNF), hits, trials, mean, low, high."""
+    tables = [table.assign(check=name) for name, table in section.computed.items()]
+    counts = pd.concat([*tables] or [pd.DataFrame()], ignore_index=True)
+    counts = counts.reindex(columns=["check", "case", "n_contexts", "hits", "trials"])
+    ends = [
+        interval([1] * hits + [0] * (trials - hits))
+        for hits, trials in zip(counts["hits"], counts["trials"], strict=True)
+    ]
+    return counts.join(pd.DataFrame(ends, columns=["mean", "low", "high"]))
+
+
+def draw(section: Section) -> None:
+    table = shares(section)
+    caption = "The share of random models, with its 95% interval."
+    for name, part in table.groupby(table["n_contexts"].isna().map({False: "coco", True: "cnf"}), sort=False):
+        rows: dict[tuple[str, str], dict[str, str]] = {}
+        for row in part.itertuples():
+            cells = rows.setdefault(
+                (row.check, row.case), {"Check": CHECKS.get(row.check, row.check), "Case": row.case}
+            )
+            column = "Share" if name == "cnf" else f"{row.n_contexts:g} contexts"
+            cells[column] = interval_text(row.mean, row.low, row.high)
+        section.table(name, pd.DataFrame(list(rows.values())).fillna(""), caption, part)
