@@ -1,5 +1,6 @@
 """From a name in conf/method or conf/generator, or a user's `module.Class`, to an object. No Hydra is loaded."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -75,6 +76,8 @@ class Catalogue:
         if base != name and "label" not in changes:
             spec.pop("label", None)
         shown = {key: conform(key, spec.pop(key), kind) for key, kind in RESERVED.items() if key in spec}
+        if not re.fullmatch("#[0-9a-fA-F]{6}", shown.get("colour", "#000000")):
+            raise InputError(f"colour must be written as '#RRGGBB', not {shown['colour']!r}.")
         recipe = self.recipe("method", spec)
         detector = recipe.build()
         if not isinstance(detector, Detector):

@@ -1,17 +1,18 @@
 """A class or function with checked arguments, as a configuration describes it."""
 
-import hashlib
 import inspect
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from os.path import isfile
 from pathlib import Path
 from pkgutil import resolve_name
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from coco.errors import InputError, unknown_name
+from experiments.harness.files import content_digest
 from experiments.harness.folders import import_from
 
 PLAIN_TYPES = {
@@ -59,8 +60,10 @@ class Recipe:
             raise InputError(f"{self.target.__name__} refused its parameters: {error!r}") from error
 
     def identity(self) -> dict[str, Any]:
-        """What seeds and keys are made from. A file counts by its content, wherever it lies."""
-        return {"": self.target.__qualname__} | {name: _identity(v) for name, v in self.arguments.items()}
+        """What seeds and keys are made from. Where a file lies does not count; `files` gives its content."""
+        return {"_target_": self.target.__qualname__} | {
+            name: _identity(v) for name, v in self.arguments.items()
+        }
 
     def setting(self) -> dict[str, Any]:
         """Every argument, defaults included, as one cell of a table each."""
@@ -71,6 +74,13 @@ class Recipe:
                 cells |= {f"{name}.{key}": inner for key, inner in value.setting().items()}
             cells[name] = cell(value)
         return cells
+
+    def files(self) -> list[str]:
+        """Digests of the files that the arguments name. Any text may be a path."""
+        values = [value for inner in self.nested() for value in inner.arguments.values()]
+        items = [item for value in values for item in (value if isinstance(value, tuple) else [value])]
+        named = (item for item in items if isinstance(item, Path) or (isinstance(item, str) and isfile(item)))  # noqa: PTH113
+        return [content_digest(Path(item)) for item in named]
 
     def nested(self) -> Iterator["Recipe"]:
         yield self
@@ -134,14 +144,9 @@ def cell(value: Any) -> bool | int | float | str | None:
     return value if isinstance(value, bool | int | float | str | None) else str(value)
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _identity(value: Any) -> Any:
     if isinstance(value, Recipe):
         return value.identity()
     if isinstance(value, Path):
-        return file_digest(value) if value.is_file() else str(value)
+        return "(file)" if value.exists() else str(value)
     return value

@@ -1,0 +1,7 @@
+# @package _global_
+# A small version of every experiment.
+size: quick
+parts:
+  - contexts
+  - real_sachs
+  - paper

@@ -1,0 +1,4 @@
+# @package _global_
+# The slow cross-checks.
+parts:
+  - kci

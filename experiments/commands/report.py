@@ -1,0 +1,32 @@
+"""`coco report`: figures, tables and the page from stored results."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from coco.wording import counted
+
+INCOMPLETE = 1
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="coco report",
+        description="Rebuild figures, tables, results.csv and report.html from stored results. Nothing is run.",
+    )
+    parser.add_argument("folder", type=Path, metavar="DIR", help="the out= folder of a coco run")
+    parser.add_argument("--jobs", type=int, metavar="N", help="processes that draw (default: all cores)")
+    arguments = parser.parse_args(argv)
+
+    from experiments.harness.store import Store
+
+    store = Store.open(arguments.folder.expanduser())
+
+    from experiments.harness.pool import worker_count
+    from experiments.report.build import write_report
+
+    report = write_report(store, worker_count(arguments.jobs))
+    if report.lacking:
+        print(f"{counted(report.lacking, 'run')} without a result; see failures.csv.", file=sys.stderr)
+    print(f"Wrote {report.page}")
+    return INCOMPLETE if any(section.problem for section in report.sections) else 0

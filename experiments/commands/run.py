@@ -1,0 +1,113 @@
+"""`coco run`: check every setting, compute what the store lacks, and write the report."""
+
+import argparse
+import re
+import shlex
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from coco.errors import InputError
+from coco.wording import counted
+from experiments.commands.report import INCOMPLETE
+from experiments.harness.folders import config_folders, import_from
+
+if TYPE_CHECKING:
+    from experiments.report.build import Report
+
+USAGE = """\
+Runs an experiment, or with -m a sweep over comma-separated values, and writes its report.
+The same command again goes on where it stopped.
+
+  out=DIR  methods=[a,b]  repetitions=N  seed=N  jobs=N  size=quick  only=[panel,...]
+  generator=NAME  generator.PARAMETER=VALUE  method.NAME.PARAMETER=VALUE  grid.PARAMETER=[1,2]
+  time_limit=SECONDS  memory_limit=GB  dask=ADDRESS  hydra/launcher=NAME
+
+A method or generator is a name below, or module.Class from the working folder."""
+MOST_LINES_SHOWN = 60
+
+
+def main(argv: list[str]) -> int:
+    arguments = _parser().parse_intermixed_args(argv)
+    if arguments.config_dir and not arguments.config_dir.is_dir():
+        raise InputError(f"--config-dir {arguments.config_dir} is not a folder.")
+    folders = config_folders(arguments.config_dir)
+    import_from([str(Path.cwd()), *(str(folder.parent) for folder in folders[1:])])
+
+    from experiments.harness import compose, launch
+    from experiments.harness.catalogue import Catalogue
+    from experiments.harness.plan import plan_of
+    from experiments.harness.pool import worker_count
+    from experiments.harness.runner import compute
+    from experiments.harness.store import Store
+
+    catalogue, overrides = Catalogue(folders), compose.for_hydra(arguments.overrides, folders)
+    if arguments.cfg:
+        return launch.hydra_main(lambda _: None, [*overrides, "--cfg", arguments.cfg])
+    experiments = compose.experiments_of(overrides, arguments.multirun, catalogue)
+    plan = plan_of(experiments, catalogue, shlex.join(["coco", "run", *argv]))
+    first = experiments[0]
+    if "out" in first.swept:
+        raise InputError("A sweep has one out= folder, where its points are combined.")
+    launcher = launch.wants_launcher(overrides, arguments.multirun)
+    store = Store.create(Path(str(first.out)) if first.out is not None else _default_folder(overrides))
+    store.save_layouts(plan.layouts, plan.fingerprints.codes.values())
+    if launcher:
+        launch.through_launcher(overrides, folders, store)
+    else:
+        compute(plan, store, jobs=first.jobs, dask=first.dask)
+    store.save_layouts(plan.layouts, ())  # another command may have put its own there meanwhile
+
+    from experiments.report.build import write_report
+
+    report = write_report(store, worker_count(first.jobs))
+    _show(report, list(plan.layouts))
+    if lacking := len({key for job in plan.jobs.values() for key in job.runs} - store.finished()):
+        print(
+            f"{counted(lacking, 'run')} failed; see failures.csv. The same command retries them.",
+            file=sys.stderr,
+        )
+    print(f"Wrote {report.page}")
+    undrawn = any(section.problem for section in report.sections if section.name in plan.layouts)
+    return INCOMPLETE if lacking or undrawn else 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    lists = []
+    for kind in ("experiment", "method", "generator"):
+        names = {path.stem for folder in config_folders() for path in (folder / kind).glob("*.yaml")}
+        lists.append(textwrap.fill(f"{kind}s: {', '.join(sorted(names))}", 100, subsequent_indent="  "))
+    parser = argparse.ArgumentParser(
+        prog="coco run",
+        usage="coco run [-m] experiment=NAME [key=value ...]",
+        description=USAGE,
+        epilog="\n".join(lists),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("overrides", nargs="*", metavar="key=value", help="in Hydra's override grammar")
+    parser.add_argument("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
+    parser.add_argument(
+        "--config-dir", "-cd", type=Path, metavar="DIR", help="your YAML files (default: ./conf)"
+    )
+    parser.add_argument(
+        "--cfg", "-c", choices=["job", "hydra", "all"], help="show the configuration and stop"
+    )
+    return parser
+
+
+def _default_folder(overrides: list[str]) -> Path:
+    names = [line.partition("=")[2] for line in overrides if line.lstrip("+").startswith("experiment=")]
+    return Path("results", re.sub(r"[^\w-]+", "_", names[-1]))
+
+
+def _show(report: "Report", names: list[str]) -> None:
+    """The first table of a single experiment, if it fits on a screen."""
+    from coco.outputs.escape import for_terminal
+
+    blocks = (block for section in report.sections if [section.name] == names for block in section.blocks)
+    cells = next((block.cells for block in blocks if block.cells), None)
+    if cells and len(cells) <= MOST_LINES_SHOWN:
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        for row in cells:
+            print(for_terminal("  ".join(map(str.ljust, row, widths)).rstrip()))

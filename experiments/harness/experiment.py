@@ -1,0 +1,195 @@
+"""One experiment's configuration, checked, and the settings that its panels span."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from coco.errors import InputError, require_choice
+from coco.metrics import METRICS
+from experiments.harness.pool import worker_count
+from experiments.harness.recipe import Recipe, conform
+from experiments.harness.store import MEASURES
+
+Setting = dict[str, Any]  # generator.n_rows → 100, method.coco.alpha → 0.01; later keys win
+Lister = Callable[[Setting, str], list[Any]]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Its settings are set × cases × zip × grid."""
+
+    set: dict = field(default_factory=dict)
+    cases: dict = field(default_factory=dict)
+    zip: dict = field(default_factory=dict)
+    grid: dict = field(default_factory=dict)
+    methods: tuple | None = None
+    repetitions: int | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    panel: str
+    case: str | None
+    setting: Setting
+    varied: tuple[str, ...]  # keys of the setting, the x axis first
+    methods: tuple[str, ...]
+    repetitions: int
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """The keys of conf/config.yaml, and how the command line chose them."""
+
+    name: str
+    typed: dict  # the command line's values by dotted key; they win over panels
+    swept: tuple  # those of its keys that take several values under -m
+    out: Path | int | None
+    seed: int
+    repetitions: int
+    size: str
+    jobs: int | None
+    dask: str | None
+    time_limit: float
+    memory_limit: float
+    generator: dict
+    methods: tuple
+    method: dict
+    grid: dict
+    panels: dict
+    only: tuple
+    compute: dict
+    parts: tuple
+    title: str | None
+    description: str | None
+    metrics: tuple
+    reference: str | None
+    report: str | None
+    options: dict
+    points: int | None
+    quick: dict
+
+    def __post_init__(self) -> None:
+        require_choice("size", self.size, ("full", "quick"))
+        for name, least in (("seed", 0), ("repetitions", 1), ("points", 1)):
+            if (value := getattr(self, name)) is not None and value < least:
+                raise InputError(f"{name} must be at least {least}, not {value}.")
+        for name in ("time_limit", "memory_limit"):
+            if getattr(self, name) <= 0:
+                raise InputError(f"{name} must be above 0, not {getattr(self, name):g}.")
+        worker_count(self.jobs)
+        if not self.metrics:
+            raise InputError("metrics needs at least one name, such as [f1].")
+        for metric in self.metrics:
+            require_choice("metric", metric, (*METRICS, *MEASURES))
+        for panel in self.only:
+            require_choice("panel", panel, self.panels)
+
+    def all_points(self, listed_by: Lister) -> Iterator[Point]:
+        """`listed_by` gives the values of an axis that names a property of the generator."""
+        base = flat({"generator": self.generator, "method": self.method})
+        pinned = {key: v for key, v in flat(self.typed).items() if key.startswith(("generator.", "method."))}
+        for name, given in (self.panels or {"main": {}}).items():
+            if given is None or (self.only and name not in self.only):
+                continue
+            panel: Panel = Recipe.checked(Panel, conform(f"Panel {name}", given, dict)).build()
+            methods = self.methods if panel.methods is None or "methods" in self.typed else panel.methods
+            for case, changes in (panel.cases or {None: {}}).items():
+                changes = conform(f"Case {case}", changes or {}, dict)
+                start = layered(base, qualified(panel.set), qualified(changes))
+                for steps in self._steps(self._axes(panel, pinned), start | pinned, listed_by):
+                    yield Point(
+                        str(name),
+                        None if case is None else str(case),
+                        layered(start, *map(flat, steps), pinned),
+                        tuple(key for step in steps for key in flat(step)),
+                        tuple(dict.fromkeys(map(str, methods))),
+                        self._repetitions(panel),
+                    )
+
+    def _axes(self, panel: Panel, pinned: Setting) -> list[Setting]:
+        """Each holds the lists that move together. The command line's single values take their lists' place."""
+        grid = qualified(panel.grid) | qualified(self.grid)
+        linked = {key: values for key, values in qualified(panel.zip).items() if key not in grid}
+        groups = (linked, *({key: values} for key, values in grid.items()))
+        axes = ({key: values for key, values in group.items() if key not in pinned} for group in groups)
+        return [axis for axis in axes if axis]
+
+    def _steps(
+        self, axes: list[Setting], setting: Setting, listed_by: Lister
+    ) -> Iterator[tuple[Setting, ...]]:
+        """The product of the axes, where a list that the generator gives depends on the axes before it."""
+        if not axes:
+            yield ()
+            return
+        lists = {key: listed_by(setting, v) if isinstance(v, str) else v for key, v in axes[0].items()}
+        for key, values in lists.items():
+            if not isinstance(values, list | tuple) or not values:
+                raise InputError(f"{key} needs a list of values to vary over, such as [1,2], not {values!r}.")
+        if len(set(map(len, lists.values()))) > 1:
+            raise InputError(f"The lists of {' and '.join(lists)} go together and must be equally long.")
+        steps = [dict(zip(lists, values, strict=True)) for values in zip(*lists.values(), strict=True)]
+        steps = list({repr(step): step for step in steps}.values())
+        typed = self.typed_grid and any(key in qualified(self.grid) for key in lists)
+        for step in steps if typed else thinned(steps, self.points):
+            yield from ((step, *rest) for rest in self._steps(axes[1:], setting | flat(step), listed_by))
+
+    @property
+    def typed_grid(self) -> bool:
+        return any(key.partition(".")[0] == "grid" for key in self.typed)
+
+    def _repetitions(self, panel: Panel) -> int:
+        if panel.repetitions is None or "repetitions" in self.typed:
+            return self.repetitions
+        if panel.repetitions < 1:
+            raise InputError(f"repetitions must be at least 1, not {panel.repetitions}.")
+        return min(panel.repetitions, self.repetitions) if self.size == "quick" else panel.repetitions
+
+
+def flat(nested: Mapping[str, Any], prefix: str = "") -> Setting:
+    """With dotted keys, and one spelling of `use`."""
+    result = {}
+    for name, value in nested.items():
+        key = f"{prefix}{name}".replace("_target_", "use")
+        result |= flat(value, f"{key}.") if isinstance(value, dict) else {key: value}
+    return result
+
+
+def unflat(setting: Setting) -> dict[str, Any]:
+    nested: dict[str, Any] = {}
+    for key, value in setting.items():
+        *path, last = key.split(".")
+        level = nested
+        for name in path:
+            level = level.setdefault(name, {})
+            if not isinstance(level, dict):
+                raise InputError(f"{key} cannot be set, because {name} is {level!r}.")
+        level[last] = value
+    return nested
+
+
+def qualified(given: Mapping[str, Any]) -> Setting:
+    """In a panel, a bare key is a parameter of the generator."""
+    return {
+        "generator.use"
+        if key == "generator"
+        else key
+        if key.startswith(("generator.", "method."))
+        else f"generator.{key}": value
+        for key, value in flat(given).items()
+    }
+
+
+def layered(*layers: Setting) -> Setting:
+    """Later layers win, and their keys come last."""
+    result: Setting = {}
+    for layer in layers:
+        result = {key: value for key, value in result.items() if key not in layer} | layer
+    return result
+
+
+def thinned(steps: list[Setting], count: int | None) -> list[Setting]:
+    """At most `count`, evenly spread from the first to the last."""
+    if count is None or len(steps) <= count:
+        return steps
+    return [steps[round(index * (len(steps) - 1) / max(count - 1, 1))] for index in range(count)]

@@ -1,0 +1,79 @@
+"""Real data as a benchmark: hiding a variable of a known graph confounds its children."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from coco.data import MultiContextData
+from coco.errors import InputError, require_count
+from coco.graph import Graph
+from coco.inputs.graphs import bridged
+from coco.inputs.names import Lookup
+from coco.knowledge import Targets, Truth, pairs_within
+from synth.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Study:
+    data: MultiContextData
+    graph: Graph
+    targets: Targets | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hiding:
+    """The study is read on construction and travels with the generator, so workers need no file."""
+
+    hide: str | int | tuple | None = None
+    n_rows: int | None = None  # drawn from each context, anew in each repetition; None takes all
+    bridge: bool = False  # join a hidden variable's parents to its children, in the graph that methods get
+    study: Study = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.n_rows is not None:
+            require_count("n_rows", self.n_rows, 2)
+        object.__setattr__(self, "study", self.read())
+        if len(self.study.data.variables) - len(self.hidden) < 2:
+            raise InputError("Two or more variables must stay visible.")
+
+    def read(self) -> Study:
+        raise NotImplementedError
+
+    @cached_property
+    def hidden(self) -> list[str]:
+        known = Lookup("variable to hide", self.study.data.variables)
+        return [] if self.hide is None else known.find_all(self.hide)  # type: ignore[arg-type]
+
+    @property
+    def hideable(self) -> list[str]:
+        graph = self.study.graph
+        if not (names := [name for name in graph.nodes if len(graph.children(name)) > 1]):
+            raise InputError("No variable of the graph has two children, so hiding one confounds nothing.")
+        return names
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.study.data.notes
+
+    def sample(self, rng: Generator) -> Dataset:
+        graph, targets = self.study.graph, self.study.targets
+        shown = [name for name in self.study.data.variables if name not in self.hidden]
+        latents = {
+            name: bridged(graph, [other for other in self.hidden if other != name], {}).children(name)
+            for name in self.hidden
+        }
+        observed = (bridged(graph, self.hidden, {}) if self.bridge else graph).over(shown)
+        targets = targets and {
+            context: {name: kind for name, kind in named.items() if name in shown}
+            for context, named in targets.items()
+        }
+        truth = Truth(observed, pairs_within(latents.values()), latents=latents)
+        return Dataset(self._drawn(self.study.data.select(shown), rng), truth, targets)
+
+    def _drawn(self, data: MultiContextData, rng: Generator) -> MultiContextData:
+        if self.n_rows is None:
+            return data
+        rows = [rng.permutation(np.arange(part.start, part.stop))[: self.n_rows] for part in data.slices]
+        return replace(data, values=data.values[np.concatenate(rows)], sizes=tuple(map(len, rows)))

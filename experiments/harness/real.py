@@ -1,0 +1,40 @@
+"""A user's table with a known graph, as a source of data sets."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from coco.errors import InputError
+from coco.inputs.study import load_study
+from experiments.harness.files import content_digest
+from experiments.harness.hiding import Hiding, Study
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Hiding):
+    """Read and cleaned as `coco detect` does it."""
+
+    data: Path
+    graph: Path
+    context: str | None = None
+    targets: Path | None = None
+    columns: tuple | None = None
+    exclude: tuple = ()
+    categorical: tuple = ()
+    keep_copies: bool = False
+
+    def read(self) -> Study:
+        contents = tuple(content_digest(path) for path in (self.data, self.graph, self.targets) if path)
+        names = ("context", "graph", "targets", "columns", "exclude", "categorical", "keep_copies")
+        return _read(self.data, contents, **{name: getattr(self, name) for name in names})
+
+
+@lru_cache(maxsize=2)
+def _read(table: Path, contents: tuple[str, ...], **options: Any) -> Study:
+    """Once for all the variables that are hidden in turn, and again if a file's content changes."""
+    data, knowledge = load_study(table, **options)
+    assert knowledge.graph is not None
+    for a, b in knowledge.graph.undirected:
+        raise InputError(f"Scoring needs a DAG, but the graph lists the edge of {a!r} and {b!r} both ways.")
+    return Study(data, knowledge.graph, knowledge.targets)

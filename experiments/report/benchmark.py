@@ -1,0 +1,17 @@
+"""The report of a benchmark on real data, in which variables are hidden in turn."""
+
+from experiments.report.section import Section
+from experiments.report.standard import comparison, standard
+
+
+def draw(section: Section) -> None:
+    runs = section.runs
+    by = ["case"] if runs["case"].notna().any() else []
+    # Repetitions reuse the same rows, so the interval must count hidden variables, not runs.
+    measured = list(dict.fromkeys([*section.metrics, "seconds"]))
+    groups = runs.assign(ok=runs["status"] == "ok").groupby([*by, "hide", "method"], sort=False, dropna=False)
+    each = groups[[*measured, "ok"]].mean().reset_index()
+    each = each.assign(dataset=each["hide"], status=each["ok"].map({1: "ok"}).fillna("failed"))
+    if each["hide"].nunique() > 1:
+        comparison(section, each, by, "_overall", "Over the hidden variables. ")
+    standard(section)

@@ -1,0 +1,126 @@
+"""From a store to results.csv, figures, tables and report.html."""
+
+import base64
+import fcntl
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader
+from joblib import Parallel, delayed
+
+from coco.outputs.escape import csv_text, for_terminal
+from experiments.harness.recipe import locate
+from experiments.harness.store import Store
+from experiments.report.audit import failures, provenance
+from experiments.report.drawing import house_style
+from experiments.report.results import Results
+from experiments.report.section import Block, Section, file_name
+from experiments.report.standard import standard
+from experiments.report.tables import cells_of
+
+SECTIONS_WORTH_A_PROCESS = 3  # each process imports pandas and matplotlib anew
+MOST_ROWS_ON_THE_PAGE = 400
+WRITTEN = ".written"  # our files in the folder, so that outdated ones can go and a user's own stay
+
+
+@dataclass(frozen=True)
+class Drawn:
+    name: str
+    blocks: list[Block]
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    page: Path
+    sections: list[Drawn]
+    lacking: int  # runs that failed or are still to come
+
+
+def write_report(store: Store, workers: int = 1) -> Report:
+    with _alone_in(store.folder):
+        results = Results(store)
+        _write(store.folder / "results.csv", csv_text(results.all_runs()).encode())
+        workers = max(1, min(workers, len(results.layouts) // SECTIONS_WORTH_A_PROCESS))
+        sections = Parallel(workers, batch_size=1)(delayed(draw)(results, name) for name in results.layouts)
+        files = {
+            f"{file_name(section.name)}/{block.name}.{suffix}": content
+            for section in sections
+            for block in section.blocks
+            for suffix, content in block.files.items()
+        }
+        failed = failures(results)
+        if not failed.empty:
+            files["failures.csv"] = csv_text(failed).encode()
+        environment = Environment(
+            loader=PackageLoader("experiments.report", ""), autoescape=True, trim_blocks=True
+        )
+        environment.filters |= {
+            "base64": lambda data: base64.b64encode(data).decode(),
+            "file_name": file_name,
+        }
+        page = environment.get_template("report.html.jinja").render(
+            sections=sections,
+            layouts=results.layouts,
+            lacking=failed.groupby("experiment")["runs"].sum().to_dict(),
+            failures=cells_of(failed),
+            provenance=[cells_of(table) for table in provenance(results)],
+            most_rows=MOST_ROWS_ON_THE_PAGE,
+        )
+        _replace_files(store.folder, files | {"report.html": page.encode()})
+    for section in sections:
+        if section.problem:
+            print(for_terminal(f"{section.name}: {section.problem}"), file=sys.stderr)
+    return Report(store.folder / "report.html", sections, int(failed["runs"].sum()))
+
+
+def draw(results: Results, name: str) -> Drawn:
+    """If the experiment's own report fails or is gone, its results are still shown."""
+    section, problem = Section(results, name), None
+    with house_style():
+        if hook := section.layout["report"]:
+            try:
+                locate(hook)(section)
+                return Drawn(name, section.blocks)
+            except Exception as error:
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                cause = f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
+                section, problem = (
+                    Section(results, name),
+                    f"{hook} failed, so the standard report is shown. {cause}",
+                )
+        standard(section)
+    return Drawn(name, section.blocks, problem)
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """Two commands take turns, so that all the files show one state of the store."""
+    with (folder / WRITTEN).open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
+    outdated = set((folder / WRITTEN).read_text(encoding="utf-8").splitlines()).difference(files)
+    for name, content in files.items():
+        _write(folder / name, content)
+    for path in (folder / name for name in outdated):
+        if path.is_file() and folder.resolve() in path.resolve().parents:
+            path.unlink()
+    (folder / WRITTEN).write_text("\n".join(files), encoding="utf-8")
+
+
+def _write(path: Path, content: bytes) -> None:
+    """Whole or not at all."""
+    path.parent.mkdir(exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

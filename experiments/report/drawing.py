@@ -1,0 +1,169 @@
+"""Drawing summaries from `statistics.means` on matplotlib axes."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from coco.outputs.escape import for_plot
+from experiments.report.statistics import RANGES
+from experiments.report.styles import Style, title, value_text
+
+INCHES = {"column": 3.25, "page": 6.75}
+INCHES_A_LETTER = 0.062  # in a legend
+LOG_SPAN = 50  # an axis whose ends differ by this factor is logarithmic
+
+
+def house_style() -> AbstractContextManager[None]:
+    """A user's matplotlibrc does not change the figures."""
+    return matplotlib.style.context(["default", Path(__file__).with_name("paper.mplstyle")])
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, width: str | float = "page", height: float = 1.6, **keywords: Any
+) -> tuple[Figure, np.ndarray]:
+    """`height` is for one row, in inches. The axes come as rows × columns."""
+    inches = INCHES[width] if isinstance(width, str) else width
+    figure = Figure((inches, rows * height + 0.3), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **keywords)
+
+
+def curves(ax: Axes, summary: pd.DataFrame, x: str, styles: Mapping[str, Style]) -> None:
+    """A line with its band for each method. A cross marks a mean that lacks failed runs."""
+    if not is_numeric(summary[x]):
+        return dots(ax, summary, x, styles)
+    summary = summary.astype({x: float}).sort_values(x)
+    for style, rows in _by_method(summary, styles):
+        places, low, high = (rows[name].to_numpy() for name in (x, "low", "high"))
+        if not style.chance:
+            ax.fill_between(places, low, high, color=style.colour, alpha=0.16, linewidth=0)
+        look = _look(style) | ({"marker": ""} if style.chance and len(rows) > 1 else {})
+        ax.plot(places, rows["mean"].to_numpy(), linestyle=style.dashes, **look)
+        _mark_failures(ax, places, rows["mean"].to_numpy(), rows)
+    values = summary[x].unique()
+    if len(values) and values.min() > 0 and values.max() >= LOG_SPAN * values.min():
+        ax.set_xscale("log")
+    elif (values % 1 == 0).all():
+        ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.set_xlabel(for_plot(title(x)))
+    _scale(ax, summary, "y")
+
+
+def dots(ax: Axes, summary: pd.DataFrame, x: str | None, styles: Mapping[str, Style]) -> None:
+    """Means with their intervals, side by side at each value of `x`; without `x`, a row for each method."""
+    methods = list(_by_method(summary, styles))
+    if x is None:
+        for place, (style, rows) in enumerate(methods):
+            places, mean = np.full(len(rows), place), rows["mean"].to_numpy()
+            ax.errorbar(mean, places, xerr=_reach(rows), linestyle="", **_look(style) | {"label": None})
+            if style.chance:
+                ax.axvline(mean[0], color=style.colour, linestyle=":", linewidth=0.8)
+            _mark_failures(ax, mean, places, rows)
+        ax.set_yticks(range(len(methods)), [for_plot(style.label) for style, _ in methods])
+        ax.set_ylim(max(len(methods), 1) - 0.5, -0.5)
+        return _scale(ax, summary, "x")
+    labels = list(dict.fromkeys(map(value_text, summary[x])))
+    beside = [style for style, _ in methods if not style.chance]
+    for style, rows in methods:
+        places, mean = (
+            np.array([labels.index(value_text(value)) for value in rows[x]]),
+            rows["mean"].to_numpy(),
+        )
+        if style.chance:
+            ax.hlines(mean, places - 0.45, places + 0.45, style.colour, "dotted", label=for_plot(style.label))
+        else:
+            places = places + 0.8 * ((beside.index(style) + 0.5) / len(beside) - 0.5)
+            ax.errorbar(places, mean, _reach(rows), linestyle="", elinewidth=0.8, **_look(style))
+        _mark_failures(ax, places, mean, rows)
+    room = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi / max(len(labels), 1)
+    crowded = max(map(len, labels), default=0) * INCHES_A_LETTER > room
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    ax.set_xticks(range(len(labels)), [for_plot(label) for label in labels], **slant)
+    ax.set_xlim(-0.5, max(len(labels), 1) - 0.5)
+    ax.set_xlabel("" if x == "case" else for_plot(title(x)))
+    _scale(ax, summary, "y")
+
+
+def heatmap(ax: Axes, summary: pd.DataFrame, x: str, y: str) -> QuadMesh:
+    """Of one method's means over two numeric parameters."""
+    grid = summary.pivot_table("mean", y, x, dropna=False)
+    least, most = RANGES.get(summary["metric"].iloc[0], (None, np.inf))
+    mesh = ax.pcolormesh(grid.columns, grid.index, grid, vmin=least, vmax=most if most == 1 else None)
+    for axis, name in ((ax.xaxis, x), (ax.yaxis, y)):
+        axis.set_label_text(for_plot(title(name)))
+        axis.set_major_locator(MaxNLocator(5, integer=True))
+    return mesh
+
+
+def legend(figure: Figure) -> None:
+    """One for all the axes, under them."""
+    entries = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    if entries:
+        width, height = figure.get_size_inches()
+        fitting = max(int(width / (0.5 + INCHES_A_LETTER * max(map(len, entries)))), 1)
+        rows = -(-len(entries) // fitting)
+        figure.set_size_inches(width, height + 0.16 * (rows - 1))
+        columns = -(-len(entries) // rows)
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns, columnspacing=1.2)
+
+
+def is_numeric(values: pd.Series) -> bool:
+    kind = pd.api.types.infer_dtype(values)
+    return kind in ("integer", "floating", "mixed-integer-float") and bool(
+        np.isfinite(values.astype(float)).all()
+    )
+
+
+def _by_method(summary: pd.DataFrame, styles: Mapping[str, Style]) -> Iterator[tuple[Style, pd.DataFrame]]:
+    groups = dict(list(summary.groupby("method")))
+    return (
+        (style, groups[name]) for name, style in styles.items() if name in groups and groups[name]["n"].any()
+    )
+
+
+def _look(style: Style) -> dict[str, Any]:
+    label = for_plot(style.label)
+    return {
+        "color": style.colour,
+        "marker": style.marker or "o",
+        "markerfacecolor": "white" if style.oracle else style.colour,
+        "label": f" {label}" if label.startswith("_") else label,  # matplotlib hides a label that starts so
+    }
+
+
+def _reach(rows: pd.DataFrame) -> np.ndarray:
+    return np.nan_to_num([rows["mean"] - rows["low"], rows["high"] - rows["mean"]]).clip(0)
+
+
+def _mark_failures(ax: Axes, x: np.ndarray, y: np.ndarray, rows: pd.DataFrame) -> None:
+    if (lacking := rows["failed"].to_numpy() > 0).any():
+        ax.plot(x[lacking], y[lacking], "kx", markersize=6, label="Some runs failed")
+
+
+def _scale(ax: Axes, summary: pd.DataFrame, direction: str) -> None:
+    """Scores keep their whole range, so that a small difference looks small."""
+    if summary.empty:
+        return
+    metric = summary["metric"].iloc[0]
+    getattr(ax, f"{direction}axis").set_label_text(for_plot(title(metric)))
+    ax.grid(axis="x" if direction == "x" else "y", color="0.92", linewidth=0.5)
+    ax.set_axisbelow(True)
+    least, most = RANGES.get(metric, (None, None))
+    if most == 1:
+        shown = getattr(ax, f"get_{direction}lim")()[0] if least else 0
+        lowest = min(0, summary["mean"].min(), summary["low"].min(), shown + 0.04)
+        ticks = [tick for tick in (-1, -0.5, 0, 0.5, 1) if tick >= lowest]
+        ax.set(**{f"{direction}ticks": ticks, f"{direction}lim": (lowest - 0.04, 1.04)})
+    elif least == 0 and summary["mean"].max() > LOG_SPAN * summary["mean"].min() > 0:
+        ax.set(**{f"{direction}scale": "log"})

@@ -1,0 +1,184 @@
+"""The figures and tables that any experiment gets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from coco.outputs.escape import for_plot
+from coco.wording import listed
+from experiments.harness.store import MEASURES
+from experiments.report.drawing import curves, dots, is_numeric, legend, new_figure
+from experiments.report.section import Section
+from experiments.report.statistics import chance_floor, means, paired, wide
+from experiments.report.styles import FLOOR, title, value_text
+
+MOST_COLUMNS = 5
+MOST_FACETS = 10
+INTERVALS = "Means with 95% intervals."
+
+
+@dataclass(frozen=True)
+class Row:
+    metric: str
+    methods: Sequence[str] | None = None  # all
+
+
+@dataclass(frozen=True)
+class Column:
+    runs: pd.DataFrame
+    x: str
+    place: dict[str, object]  # what sets it apart, for the CSV
+    heading: str = ""
+
+
+def standard(section: Section) -> None:
+    standard_figures(section)
+    standard_tables(section)
+    for name, table in section.computed.items():
+        section.table(name, table, name)
+
+
+def standard_figures(section: Section) -> None:
+    """A figure for each varied parameter, with a column for each value of the others."""
+    rows, simple = [Row(metric) for metric in section.metrics], []
+    for panel, runs in section.runs.groupby("panel", sort=False):
+        axes, prefix = _free_axes(runs, section.axes[panel]), f"{panel}_" if len(section.axes) > 1 else ""
+        if not axes:
+            _by_method(section, f"{prefix}methods", runs)
+        elif len(axes) == 1 and is_numeric(runs[axes[0]]) and prefix:
+            simple.append(Column(runs, axes[0], {"panel": panel}, panel))
+        else:
+            for x in [axes[0], *(axis for axis in axes[1:] if is_numeric(runs[axis]))]:
+                _against(section, f"{prefix}by_{x}", rows, runs, x, [axis for axis in axes if axis != x])
+    _grid(section, "curves", rows, simple, INTERVALS)
+
+
+def standard_tables(section: Section) -> None:
+    runs, styles = section.runs, section.styles
+    for panel, part in runs.groupby("panel", sort=False):
+        by = [axis for axis in section.axes[panel] if part[axis].nunique(dropna=False) > 1]
+        suffix, where = (f"_{panel}", f"Panel {panel}. ") if len(section.axes) > 1 else ("", "")
+        comparison(section, part, by, suffix, where)
+    if not runs.empty:
+        times = means(runs, [], MEASURES)
+        caption = "The cost of one run, over all settings. Memory is that of the whole worker."
+        section.table("times", wide(times, styles), caption, times)
+
+
+def comparison(
+    section: Section, runs: pd.DataFrame, by: list[str], suffix: str = "", where: str = ""
+) -> None:
+    """A table of means, and one of paired differences."""
+    metrics, methods = section.metrics, list(runs["method"].unique())
+    summary = means(runs, by, list(dict.fromkeys([*metrics, "seconds"])))
+    caption = f"{where}{INTERVALS} A mean leaves out the data sets on which its metric is undefined."
+    section.table(f"means{suffix}", wide(summary, section.styles), caption, summary)
+    if len(methods) > 1:
+        reference = section.layout["reference"] if section.layout["reference"] in methods else methods[0]
+        differences = paired(runs, by, metrics, reference)
+        caption = (
+            f"{where}Each method minus {section.styles[reference].label}, on the same data sets. {INTERVALS}"
+        )
+        section.table(f"differences{suffix}", wide(differences, section.styles), caption, differences)
+
+
+def curve_figure(
+    section: Section,
+    name: str,
+    rows: Sequence[Row],
+    caption: str = INTERVALS,
+    runs: pd.DataFrame | None = None,
+    panels: Sequence[str] | None = None,
+) -> None:
+    """A column for each panel, against its first axis. `runs` should hold one value of any other axis."""
+    parts = dict(list((section.runs if runs is None else runs).groupby("panel")))
+    columns = [
+        Column(parts[panel], (section.axes[panel] or ["panel"])[0], {"panel": panel})
+        for panel in panels or section.axes
+        if panel in parts
+    ]
+    _grid(section, name, rows, columns, caption)
+
+
+def _free_axes(runs: pd.DataFrame, axes: Sequence[str]) -> list[str]:
+    """Those that vary, and do not just follow the ones before. Cases make better columns than an x axis."""
+    free: list[str] = []
+    for axis in axes:
+        if len(runs[[*free, axis]].drop_duplicates()) > (len(runs[free].drop_duplicates()) if free else 1):
+            free.append(axis)
+    return sorted(free, key=lambda axis: (not is_numeric(runs[axis]), axis == "case"))
+
+
+def _against(
+    section: Section, name: str, rows: list[Row], runs: pd.DataFrame, x: str, others: list[str]
+) -> None:
+    facets = list(runs.groupby(others, sort=False, dropna=False)) if others else []
+    if not 0 < len(facets) <= MOST_FACETS:
+        pooled = f" Each point pools all values of {listed(others)}." if others else ""
+        return _grid(section, name, rows, [Column(runs, x, {})], INTERVALS + pooled)
+    columns = []
+    for values, part in facets:
+        place = dict(zip(others, values, strict=True))
+        lines = (
+            value_text(value) if key == "case" else f"{title(key)}: {value_text(value)}"
+            for key, value in place.items()
+        )
+        columns.append(Column(part, x, place, "\n".join(lines)))
+    _grid(section, name, rows, columns, INTERVALS)
+
+
+def _grid(section: Section, name: str, rows: Sequence[Row], columns: Sequence[Column], caption: str) -> None:
+    """Too many columns for a page go on below."""
+    present = {method for column in columns for method in column.runs["method"].unique()}
+    rows = [row for row in rows if present.intersection(row.methods or present)]
+    if not rows:
+        return
+    numeric = all(is_numeric(column.runs[column.x]) for column in columns)
+    bands = -(-len(columns) // (MOST_COLUMNS if numeric else 2))
+    across = -(-len(columns) // bands)
+    width = "column" if across == 1 and (numeric or columns[0].runs[columns[0].x].nunique() <= 3) else "page"
+    figure, axes = new_figure(bands * len(rows), across, width, 1.5 if numeric else 1.7, sharey="row")
+    data = []
+    for index, column in enumerate(columns):
+        summary = _with_floor(section, column.runs, [column.x], [row.metric for row in rows])
+        for offset, row in enumerate(rows):
+            shown = summary[summary["metric"] == row.metric]
+            shown = shown[shown["method"].isin([*row.methods, FLOOR])] if row.methods else shown
+            ax = axes[index // across * len(rows) + offset, index % across]
+            curves(ax, shown, column.x, section.styles)
+            ax.set_title(for_plot(column.heading) if offset == 0 else "")
+            if index % across:
+                ax.set_ylabel("")
+            if offset < len(rows) - 1:
+                ax.set_xlabel("")
+                ax.tick_params(labelbottom=numeric)
+            data.append(pd.DataFrame(column.place, index=shown.index).join(shown))
+    for index in range(len(columns), bands * across):
+        for ax in axes[-len(rows) :, index % across]:
+            ax.remove()
+    legend(figure)
+    table = pd.concat(data, ignore_index=True).drop_duplicates()
+    first = dict.fromkeys(key for column in columns for key in (*column.place, column.x))
+    section.figure(name, figure, table[[*first, *table.columns.drop(list(first))]], caption)
+
+
+def _by_method(section: Section, name: str, runs: pd.DataFrame) -> None:
+    summary = _with_floor(section, runs, [], section.metrics)
+    figure, axes = new_figure(1, len(section.metrics), height=0.3 + 0.2 * summary["method"].nunique())
+    for ax, metric in zip(axes[0], section.metrics, strict=True):
+        dots(ax, summary[summary["metric"] == metric], None, section.styles)
+    ticks = [[label.get_text() for label in ax.get_yticklabels()] for ax in axes[0]]
+    for ax, own, before in zip(axes[0, 1:], ticks[1:], ticks, strict=False):
+        ax.tick_params(labelleft=own != before)
+    legend(figure)
+    section.figure(name, figure, summary, INTERVALS)
+
+
+def _with_floor(section: Section, runs: pd.DataFrame, by: list[str], metrics: Sequence[str]) -> pd.DataFrame:
+    metrics = list(dict.fromkeys(metrics))
+    summary = means(runs, by, metrics)
+    if any(section.styles[method].chance for method in summary["method"].unique()):
+        return summary
+    floor = means(chance_floor(runs), by, metrics)
+    return pd.concat([summary, floor[floor["n"] > 0]], ignore_index=True)
