@@ -13,6 +13,7 @@ from coco.inputs.mechanism import load_mechanism
 from coco.inputs.names import Names
 from coco.inputs.sheet import Layout
 from coco.inputs.study import load_study
+from coco.outputs.ticker import ticking
 from coco.parallel import threads
 from coco.result import Result
 from coco.shift import pairwise_pvalues
@@ -59,19 +60,20 @@ def detect(
     require_count("seed", seed, 0)
     if jobs != -1:
         require_count("jobs (or -1, for all cores)", jobs, 1)
-    data, knowledge = load_study(
-        table,
-        context=context,
-        graph=graph,
-        targets=targets,
-        columns=columns,
-        exclude=exclude,
-        hide=hide,
-        keep=keep,
-        categorical=categorical,
-        layout=layout,
-    )
-    with threads(jobs):
+    with ticking("Reading the data"):
+        data, knowledge = load_study(
+            table,
+            context=context,
+            graph=graph,
+            targets=targets,
+            columns=columns,
+            exclude=exclude,
+            hide=hide,
+            keep=keep,
+            categorical=categorical,
+            layout=layout,
+        )
+    with threads(jobs), ticking(f"Running {detector.name}"):
         detection = run_detector(detector, data, knowledge, rng=np.random.default_rng(seed))
     return Result.of(detector, data, knowledge, detection, seed)
 

@@ -38,11 +38,15 @@ def add_variables(
     for name, column in cells.items():
         values = numbers.pop(name, np.full(len(column), np.nan))
         words = np.isnan(values)
+        if not words.any():
+            _add_numbers(draft, name, values)
+            continue
         text = column[words].astype("str")
         words[words] = spoken = ~(text.isna() | text.str.fullmatch(_MISSING)).to_numpy(bool)
         text = text[spoken]
         if not words.any() or _are_strays(text, values[~np.isnan(values)]):
-            _add_numbers(draft, name, values, text)
+            _note_strays(draft, name, text)
+            _add_numbers(draft, name, values)
         elif name not in categorical and text.str.fullmatch(_DATE).mean() > 0.5:
             draft.leave_out(name, "it holds dates or times", may_be_cause=True)
         elif name not in {*categorical, *named} and _are_remarks(name, text, len(column)):
@@ -64,7 +68,7 @@ def _are_remarks(name: str, words: pd.Series, rows: int) -> bool:
     return sentences or len(words) < LABELLED * rows or bool(re.fullmatch(_REMARKS, name))
 
 
-def _add_numbers(draft: Draft, name: str, values: Floats, strays: pd.Series) -> None:
+def _note_strays(draft: Draft, name: str, strays: pd.Series) -> None:
     if len(strays):
         row = strays.index[0]
         place = f"{row[-1]} of {row[0]!r}" if isinstance(row, tuple) else row
@@ -72,6 +76,9 @@ def _add_numbers(draft: Draft, name: str, values: Floats, strays: pd.Series) -> 
             f"Column {name!r} holds numbers, but text in {counted(len(strays), 'cell')}, taken as missing: "
             f"{quoted(strays.str[:30].unique(), 4)} (first in row {place})."
         )
+
+
+def _add_numbers(draft: Draft, name: str, values: Floats) -> None:
     if infinite := int(np.isinf(values).sum()):
         draft.notes.append(f"Column {name!r} has {counted(infinite, 'infinite value')}, taken as missing.")
         values = np.where(np.isinf(values), np.nan, values)
@@ -86,7 +93,7 @@ def _add_numbers(draft: Draft, name: str, values: Floats, strays: pd.Series) -> 
 
 def _stands_apart(code: float, others: Floats) -> bool:
     """Far from all other values, as a multiple of their range."""
-    return len(others) > 1 and np.abs(others - code).min() > 3 * np.ptp(others) > 0
+    return len(others) > 1 and bool(np.abs(others - code).min() > 3 * np.ptp(others) > 0)
 
 
 def _add_categories(

@@ -50,7 +50,8 @@ def drop_copied_rows(draft: Draft) -> None:
         for pair, both in matches.items()
         if len(both) >= 0.99 * len(_matched(design_keys, rows, pair))
     }
-    sizes, copied, originals = draft.sizes(), np.zeros(len(keys), dtype=bool), {}
+    sizes, copied = draft.sizes(), np.zeros(len(keys), dtype=bool)
+    originals: dict[int, int] = {}
     for pair, both in matches.items():
         larger, smaller = sorted(pair, key=lambda context: -sizes[context])
         if np.isin(rows[smaller], both).all():
@@ -124,8 +125,10 @@ def _copying_pairs(draft: Draft, values: np.ndarray) -> list[Pair]:
         even[context] = (theirs == mine).sum(axis=0)
         same_parity = ((theirs ^ mine) & 1) == 0
         trials[context] = same_parity.sum(axis=0) + (same_parity & (theirs == 0)).sum(axis=0)
-    pvalues = bdtrc(even - 1, (trials + trials.T) // 2, 0.5)  # the sum holds each value twice
-    return [(int(a), int(b)) for a, b in np.argwhere(np.triu(pvalues < threshold, 1))]
+    trials = (trials + trials.T) // 2  # the sum holds each value twice
+    suspects = np.triu(2 * even > trials, 1)
+    pvalues = bdtrc(even[suspects] - 1, trials[suspects], 0.5)
+    return [(int(a), int(b)) for a, b in np.argwhere(suspects)[pvalues < threshold]]
 
 
 def _counts(draft: Draft, values: np.ndarray) -> np.ndarray:
@@ -152,7 +155,7 @@ def _is_design(draft: Draft, name: str, pairs: Sequence[Pair]) -> bool:
     steps = np.diff(values)
     growth = steps[1:] / steps[:-1]  # constant in a linear and in a geometric series, in any unit
     regular = np.mean(np.isclose(growth, np.median(growth), rtol=0.15))
-    return regular > 0.8 and np.mean(counts == np.median(counts)) > 0.8
+    return bool(regular > 0.8 and np.mean(counts == np.median(counts)) > 0.8)
 
 
 def _improbable(draft: Draft, measured: Sequence[str]) -> Bools:

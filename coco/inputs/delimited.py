@@ -40,7 +40,7 @@ def read_delimited(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout
         lines = list(islice(text, ROWS_SEARCHED))
     if any("\0" in line for line in lines):
         raise InputError(f"It holds NUL characters. {NOT_TEXT}")
-    lines = lines[: max(20, BLOCK // max(map(len, lines), default=1))]  # so that vast rows are refused soon
+    lines = lines[: max(10, BLOCK // max(map(len, lines), default=1))]  # so that vast rows are refused soon
     separator = layout.separator or _separator(lines)
     top = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     header_row = find_header(top, wanted, layout)
@@ -78,11 +78,13 @@ def _open(path: Path) -> io.BufferedReader | gzip.GzipFile:
 
 
 def _scan(path: Path) -> tuple[int, bytes]:
-    """The number of lines, counted no further than the limit, and the first block that is not plain ASCII."""
+    """The number of lines, and the first block that is not plain ASCII."""
     count, sample = 0, b""
     with _open(path) as stream:
-        while count <= MAX_ROWS + ROWS_SEARCHED and (block := stream.read(BLOCK) + stream.readline(BLOCK)):
+        while block := stream.read(BLOCK) + stream.readline(BLOCK):
             count += block.count(b"\n") + (not block.endswith(b"\n"))
+            if count > MAX_ROWS + ROWS_SEARCHED:
+                raise InputError(f"It has too many rows; the limit is {MAX_ROWS:,}.")
             if not sample or (sample.isascii() and not block.isascii()):
                 sample = block
     return count, sample

@@ -82,7 +82,8 @@ class Draft:
         kinds, levels = [], {}
         for position, (name, column) in enumerate(self.columns.items()):
             if name in self.levels:
-                seen, column = np.unique(column, return_inverse=True)
+                seen, codes = np.unique(column, return_inverse=True)
+                column = codes.astype(np.float64)
                 levels[name] = tuple(self.levels[name][int(code)] for code in seen)
             values[:, position] = column[order]
             kinds.append(Kind.CATEGORICAL if name in levels else numeric_kind(column))

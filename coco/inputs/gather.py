@@ -74,12 +74,14 @@ def gather(source: Any, context: Any, selection: Selection, layout: Layout) -> G
         raise InputError("The table has no rows.")
     if selection.context:
         header.remove(column := Lookup("context column", header).find(selection.context))
-        codes, contexts = code_labels(cells[column])
-        cells, origin = cells.drop(columns=column), f"Context column {column!r}"
+        origin = f"Context column {column!r}"
+        codes, contexts = _context_codes(cells[column], origin)
+        cells = cells.drop(columns=column)
     elif context is not None:
         if len(context) != len(cells):
             raise InputError(f"There are {len(context):,} context labels for {counted(len(cells), 'row')}.")
-        (codes, contexts), origin = code_labels(pd.Series(context)), "The list of contexts"
+        origin = "The list of contexts"
+        codes, contexts = _context_codes(pd.Series(context), origin)
     else:
         codes, contexts = (
             np.repeat(np.arange(len(frames)), list(map(len, frames))),
@@ -157,6 +159,14 @@ def _aligned(tables: Mapping[str, Table], notes: list[str]) -> tuple[list[str], 
     return header, frames
 
 
+def _context_codes(cells: pd.Series, origin: str) -> tuple[np.ndarray, dict[str, Any]]:
+    if cells.nunique() == cells.count() > 1:
+        raise InputError(
+            f"{origin} has a different value in every row. It must name groups of rows, such as labs."
+        )
+    return code_labels(cells)
+
+
 def _with_contexts(
     codes: np.ndarray, contexts: tuple[str, ...], origin: str, notes: list[str]
 ) -> tuple[Draft, np.ndarray]:
@@ -167,10 +177,6 @@ def _with_contexts(
     if labelled.sum() < len(codes) / 2:
         raise InputError(
             f"{origin} is empty in {(~labelled).sum():,} of {len(codes):,} rows. Give each row its context."
-        )
-    if len(contexts) > 1 and sizes.max() == 1:
-        raise InputError(
-            f"{origin} has a different value in every row. It must name groups of rows, such as labs."
         )
     if sizes[tiny].sum() > sizes.sum() / 2:
         raise InputError(

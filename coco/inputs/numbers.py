@@ -41,7 +41,9 @@ def read_numbers(cells: pd.DataFrame, decimal: str | None) -> dict[str, Floats]:
         marks = [
             mark for mark in (".," if plain[name] is None else ".") if _groups(name, mark, texts, decimal)
         ]
-        values = plain[name] if plain[name] is not None and not marks else _convert(text, marks)
+        values = plain[name]
+        if values is None or marks:
+            values = _convert(text, marks)
         numbers[name] = np.where(np.isnan(numbers[name]), values, numbers[name])
     return numbers
 

@@ -1,3 +1,4 @@
+import logging
 import sys
 from types import SimpleNamespace
 
@@ -39,4 +40,5 @@ def command(capsys, tmp_path, monkeypatch):
         out, err = capsys.readouterr()
         return SimpleNamespace(status=status, out=out, err=err)
 
-    return run
+    yield run
+    logging.getLogger("coco.progress").setLevel(logging.NOTSET)

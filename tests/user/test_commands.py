@@ -106,6 +106,12 @@ def test_bad_input_is_one_line_and_status_2(words, message, study):
     assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "graph.csv"]
 
 
+def test_a_long_run_shows_progress_unless_told_not_to(study, monkeypatch):
+    monkeypatch.setattr("coco.parallel.SECONDS_BEFORE_PROGRESS", 0)
+    assert "Running random" in study(*DETECT, "--method", "random").err
+    assert study(*DETECT, "--method", "random", "--quiet").err == ""
+
+
 def test_an_input_file_is_never_replaced(study):
     Path("data.csv").rename("pairs.csv")
     before = Path("pairs.csv").read_bytes()

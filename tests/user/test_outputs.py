@@ -42,7 +42,7 @@ def result():
             Finding(d, e, note="Too few shifts."),
         ],
         groups=((a, b),),
-        partitions={name: (CONTEXTS[:1], CONTEXTS[1:]) for name in NAMES},
+        partitions=dict.fromkeys(NAMES, (CONTEXTS[:1], CONTEXTS[1:])),
         assumptions=("The graph is right.",),
     )
 
