@@ -194,6 +194,8 @@ def _with_contexts(
         notes.append(
             f"Left out {counted(len(names), 'context')} with under {MIN_CONTEXT_ROWS} rows: {quoted(names)}."
         )
+    if unsure := [context for context in kept if key(context) in ("na", "n/a", "nan", "null", "#n/a")]:
+        notes.append(f"{quoted(unsure)} was taken as a context. If it means unknown, empty those cells.")
     spellings = Counter(map(key, contexts))
     if alike := [context for context in contexts if spellings[key(context)] > 1]:
         notes.append(f"Contexts {quoted(alike)} differ only in letter case, and were kept apart.")

@@ -47,8 +47,9 @@ def overview(result: "Result") -> Figure:
 
     side = _graph_side(result)
     widths = [side, *([min(2.5 + 0.3 * len(result.rows), 14)] if result.partitions else [])]
+    # Not inside rc_context: a first figure starts a notebook's backend, and leaving would undo its settings.
+    figure = pyplot.figure(figsize=(sum(widths), side), layout="constrained", FigureClass=_ShownOnce)
     with matplotlib.rc_context(_text_style()):
-        figure = pyplot.figure(figsize=(sum(widths), side), layout="constrained", FigureClass=_ShownOnce)
         graph_axes, *others = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
         draw_graph(graph_axes, result)
         graph_axes.set_title(

@@ -134,3 +134,19 @@ def test_bulk_csv_keeps_every_digit():
 
 def test_latex():
     assert for_latex(r"a_b & 5% $\x <") == r"a\_b \& 5\% \$\textbackslash{}x \textless{}"
+
+
+def test_a_notebook_shows_the_result_and_each_plot_once(tmp_path, monkeypatch):
+    import nbclient
+    import nbformat
+
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    cells = [
+        "import coco, numpy\ncoco.detect(numpy.random.default_rng(0).random((3, 40, 2)), graph=[])",
+        "result = _\nresult.plot()",
+        "figure = result.plot()",
+    ]
+    book = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code) for code in cells])
+    nbclient.NotebookClient(book, resources={"metadata": {"path": tmp_path}}).execute()
+    shown = [[set(output.get("data", ())) - {"text/plain"} for output in cell.outputs] for cell in book.cells]
+    assert shown == [[{"text/html"}], [{"image/png"}], [{"image/png"}]]
