@@ -74,7 +74,9 @@ class CoCo:
         found = self.from_partitions(dict(zip(data.variables, labels, strict=True)), data.contexts, rng)
         return replace(found, graph=graph, notes=tuple(notes))
 
-    def from_partitions(self, labels: Mapping[str, Ints], contexts: tuple[str, ...], rng: Generator) -> Detection:
+    def from_partitions(
+        self, labels: Mapping[str, Ints], contexts: tuple[str, ...], rng: Generator
+    ) -> Detection:
         """Alg. 2."""
         names, findings = tuple(labels), []
         information, flagged = np.zeros((len(names),) * 2), np.zeros((len(names),) * 2, dtype=bool)
@@ -82,7 +84,9 @@ class CoCo:
             agreement = z_test(labels[a], labels[b], two_sided=self.agreement == "two_sided")
             if self.agreement == "exact":
                 pvalue = permutation_pvalue(labels[a], labels[b], rng)
-                agreement = replace(agreement, pvalue=pvalue, least_pvalue=min(pvalue, agreement.least_pvalue))
+                agreement = replace(
+                    agreement, pvalue=pvalue, least_pvalue=min(pvalue, agreement.least_pvalue)
+                )
             findings.append(self._finding({a: labels[a], b: labels[b]}, agreement, contexts))
             information[i, j], flagged[i, j] = agreement.information, findings[-1].confounded
         sets = confounded_sets(information + information.T, flagged | flagged.T, self.n_groups, rng=rng)
@@ -172,6 +176,8 @@ class CoCoOraclePartitions(_Oracle):
 
     def _told(self, data: MultiContextData, knowledge: Knowledge, truth: Truth, rng: Generator) -> Detection:
         if truth.oracle_partitions is None:
-            raise InputError(f"Method {self.name!r} needs the true partitions, which this data does not have.")
+            raise InputError(
+                f"Method {self.name!r} needs the true partitions, which this data does not have."
+            )
         labels = {name: labelled(truth.oracle_partitions[name], data.contexts) for name in data.variables}
         return self.from_partitions(labels, data.contexts, rng)

@@ -37,7 +37,9 @@ class _Best:
 
     def joined(self, other: "_Best") -> "_Best":
         """Two parts of one DAG."""
-        return _Best(_sum([self.cost, other.cost]), self.chosen | other.chosen, self.possible | other.possible)
+        return _Best(
+            _sum([self.cost, other.cost]), self.chosen | other.chosen, self.possible | other.possible
+        )
 
     def or_better(self, other: "_Best | None") -> "_Best":
         """Two candidates for the same part."""
@@ -105,7 +107,9 @@ class _SourcePicking:
         best = self.solved.get(key)
         return best if best and best.cost[0] <= budget + TIE else None
 
-    def _from(self, source: str, state: Orientation, component: tuple[str, ...], budget: float) -> _Best | None:
+    def _from(
+        self, source: str, state: Orientation, component: tuple[str, ...], budget: float
+    ) -> _Best | None:
         edges = frozenset((parent, source) for parent in state.parents[source])
         best = _Best(self.score(source, state.parents[source]), edges, edges)
         if best.cost[0] > budget + TIE:

@@ -11,13 +11,13 @@ from coco.errors import InputError, require_choice
 from coco.parallel import one_blas_thread
 from coco.shift import fast
 
-TESTS = ("fast", "kci")
+TESTS = ("fast", "kci", "kci_rank_one")  # both forms of KCI use MMD where there are no parents
 
 
 def pairwise_pvalues(
     data: MultiContextData, target: str, parents: Sequence[str], *, test: str = "fast", rng: Generator
 ) -> Floats:
-    """Contexts × contexts p-values for "P(target | parents) is the same in both". `kci` uses MMD for roots."""
+    """Contexts × contexts p-values for "P(target | parents) is the same in both"."""
     require_choice("shift test", test, TESTS)
     if target in parents:
         raise InputError(f"{target!r} cannot be its own parent.")
@@ -29,7 +29,7 @@ def pairwise_pvalues(
         else:
             from coco.shift import kernel
 
-            pvalues = kernel.shift_pvalues(data, target, parents, first, second, rng)
+            pvalues = kernel.shift_pvalues(data, target, parents, first, second, rng, test == "kci_rank_one")
     matrix = np.ones((len(data.contexts),) * 2)
     matrix[first, second] = matrix[second, first] = pvalues
     return matrix

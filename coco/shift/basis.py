@@ -11,9 +11,12 @@ from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
 
 MAX_LEVELS = 40  # of a categorical parent; rarer ones are pooled
-MAX_DEGREE = 6
-MAX_INTERACTIONS = 70
+MAX_DEGREE = 5
+MAX_INTERACTIONS = 120
 MAX_CURVES = 12
+FAR = 2.0  # in spans of the middle 80%: five standard deviations of a normal law
+
+Product = list[Floats]  # blocks of terms, to be multiplied out
 
 
 @dataclass(frozen=True)
@@ -21,21 +24,20 @@ class Basis:
     """Each array is functions × rows. They may be collinear."""
 
     functions: Floats  # a constant, smooth terms of each parent, and their interactions
-    slopes: Floats  # the first-degree terms
-    curves: Floats  # a few terms of the next degrees
+    weights: Floats  # a constant, the first-degree terms, and a few of the next degrees
+    slopes: int  # the number of first-degree terms
 
 
 def tamed(values: Floats) -> Floats:
     """Standardised, with far outliers drawn in on a log scale. Free of units, and linear in the bulk."""
-    ordered = np.sort(values)
-    tenth = len(values) // 10
+    ordered, tenth = np.sort(values), len(values) // 10
     low, high = ordered[tenth], ordered[-1 - tenth]
     if high > low:
         values = (values - (low + high) / 2) / (high - low)
-        far = np.abs(values) > 2
-        values[far] = np.sign(values[far]) * (2 + np.log(np.abs(values[far]) - 1))
+        far = np.abs(values) > FAR
+        values[far] = np.sign(values[far]) * (FAR + np.log1p(np.abs(values[far]) - FAR))
     centred = values - values.mean()
-    return centred / centred.std() if ordered[-1] > ordered[0] else np.zeros(len(values))
+    return centred / np.sqrt(centred @ centred / len(values)) if ordered[-1] > ordered[0] else 0 * values
 
 
 def indicators(codes: Floats, most: int) -> Floats:
@@ -47,51 +49,47 @@ def indicators(codes: Floats, most: int) -> Floats:
 
 def parent_basis(data: MultiContextData, parents: Sequence[str], rows: float) -> Basis:
     """A basis sized for regressions on about `rows` rows. Unchanged in span by order, names and units."""
-    cosines = int(np.clip(min(2 * rows**0.2, rows / (6 * max(len(parents), 1))), 2, 24))
-    own, graded = [np.ones((1, len(data.values)))], []
+    count = max(len(parents), 1)
+    cosines = int(np.clip(min(rows**0.2 * (1.5 + 2.5 / count**1.5), rows / (6 * count)), 2, 32))
+    constant = [np.ones((1, len(data.values)))]
+    functions, graded = [constant], []
     for parent in parents:
         terms, by_degree = _terms(data, parent, cosines)
-        own.append(terms)
+        functions += [[block] for block in terms]
         graded.append(by_degree)
 
-    interactions: list[Floats] = []
+    room = min(MAX_INTERACTIONS, rows**0.5, rows / 12)
     for degree in range(2, MAX_DEGREE + 1):
         crossed = [factors for factors in _products(graded, degree) if len(factors) > 1]
-        if _count(crossed) + sum(map(len, interactions)) > min(MAX_INTERACTIONS, rows / 12):
+        if (room := room - _count(crossed)) < 0:
             break
-        interactions += map(_multiply, crossed)
+        functions += crossed
 
-    curves: list[list[Floats]] = []
-    for degree in (2, 3):
-        products = _products(graded, degree)
-        for wanted in ([f for f in products if len(f) == 1], [f for f in products if len(f) == degree == 2]):
-            if _count(curves + wanted) <= min(MAX_CURVES, rows / 20):
-                curves += wanted
-    none = own[0][:0]
-    return Basis(
-        functions=np.concatenate(own + interactions),
-        slopes=np.concatenate([none, *(by_degree[0] for by_degree in graded)]),
-        curves=np.concatenate([none, *map(_multiply, curves)]),
-    )
+    slopes, curves = _products(graded, 1), list[Product]()
+    for degree, factors in ((2, 1), (2, 2), (3, 1)):
+        wanted = [product for product in _products(graded, degree) if len(product) == factors]
+        if _count(curves + wanted) <= min(MAX_CURVES, rows / 20):
+            curves += wanted
+    return Basis(_stack(functions), _stack([constant, *slopes, *curves]), _count(slopes))
 
 
-def _terms(data: MultiContextData, parent: str, cosines: int) -> tuple[Floats, list[Floats]]:
-    """One parent's additive terms, and its terms of degree 1, 2, … for products with other parents."""
+def _terms(data: MultiContextData, parent: str, cosines: int) -> tuple[list[Floats], list[Floats]]:
+    """One parent's additive terms, and its terms of degree 1, 2, … for interactions."""
     column = data.column(parent)
     if data.kind(parent) is Kind.CATEGORICAL:
         levels = indicators(column, MAX_LEVELS)
-        return levels, [levels]
-    linear = tamed(column)
+        return [levels], [levels]
+    linear = tamed(column)[None]
     waves = chebvander(np.cos(np.pi * data.ranks(parent)), max(cosines, MAX_DEGREE)).T[1:]  # cos(kπ · rank)
-    by_degree = [linear[None], *waves[1:MAX_DEGREE, None]]
+    by_degree = [linear, *waves[1:MAX_DEGREE, None]]
     if data.kind(parent) is Kind.DISCRETE:
         levels = indicators(column, MAX_LEVELS)
-        return levels, by_degree[: max(len(levels) - 1, 1)]
+        return [levels], by_degree[: max(len(levels) - 1, 1)]
     square = linear * linear
-    return np.concatenate([[linear, square, square * linear], waves[:cosines]]), by_degree
+    return [linear, square, square * linear, waves[:cosines]], by_degree
 
 
-def _products(graded: Sequence[Sequence[Floats]], degree: int) -> list[list[Floats]]:
+def _products(graded: Sequence[Sequence[Floats]], degree: int) -> list[Product]:
     """Every choice of terms from different parents whose degrees add up to `degree`."""
     if degree == 0:
         return [[]]
@@ -103,12 +101,14 @@ def _products(graded: Sequence[Sequence[Floats]], degree: int) -> list[list[Floa
     ]
 
 
-def _count(products: Sequence[Sequence[Floats]]) -> int:
+def _count(products: Sequence[Product]) -> int:
     return sum(prod(map(len, factors)) for factors in products)
 
 
-def _multiply(factors: Sequence[Floats]) -> Floats:
-    product = factors[0]
-    for factor in factors[1:]:
-        product = (product[:, None] * factor).reshape(-1, factor.shape[1])
-    return product
+def _stack(products: Sequence[Product]) -> Floats:
+    stacked, start = np.empty((_count(products), products[0][0].shape[1])), 0
+    for block, *factors in products:
+        for factor in factors:
+            block = (block[:, None] * factor).reshape(-1, factor.shape[1])
+        stacked[start : (start := start + len(block))] = block
+    return stacked

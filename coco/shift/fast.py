@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import chdtrc
 
 from coco.arrays import Floats, Ints
@@ -17,7 +18,8 @@ from coco.data import Kind, MultiContextData
 from coco.shift.basis import indicators, parent_basis, tamed
 
 MAX_TARGET_LEVELS = 16
-BATCH_VALUES = 2_000_000  # features held at once
+POWERS = 4  # of the residual: its mean, spread, skew and tails
+BATCH_VALUES = 2_000_000  # held at once
 BASIS_RIDGE = 1e-7  # for each row; only there to absorb collinear terms
 VARIANCE_FLOOR = 0.05  # a fraction of one row's variance: features that hardly vary give no evidence
 
@@ -26,13 +28,9 @@ VARIANCE_FLOOR = 0.05  # a fraction of one row's variance: features that hardly 
 class _Aspect:
     """One way for a mechanism to differ: these weights of the parents times these features of the target."""
 
-    weights: slice
-    features: slice
+    weights: range
+    features: range
     share: float  # of the level
-
-    @property
-    def size(self) -> int:
-        return (self.weights.stop - self.weights.start) * (self.features.stop - self.features.start)
 
 
 def shift_pvalues(
@@ -40,13 +38,13 @@ def shift_pvalues(
 ) -> Floats:
     """A p-value for each pair of contexts (first[k], second[k]), given by position."""
     test = _Regressions(data, target, parents)
-    sizes = np.array(data.sizes)
-    held = (sizes[first] + sizes[second]) * test.width + len(test.basis) ** 2
+    held = 2 * test.sizes.mean() * test.width + len(test.basis) ** 2 + len(test.weight_of) ** 2
     # Square tiles of the matrix of pairs share their contexts, which makes few and large products.
-    tile = max(1, int((BATCH_VALUES / held.mean()) ** 0.5)) if len(held) else 1
-    tiles = first // tile * len(sizes) + second // tile
+    tile = max(1, int((BATCH_VALUES / held) ** 0.5))
+    tiles = first // tile * len(data.sizes) + second // tile
+    order = np.argsort(tiles, kind="stable")
     pvalues = np.ones(len(first))
-    for batch in (np.flatnonzero(tiles == number) for number in np.unique(tiles)):
+    for batch in np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1) if len(first) else ():
         pvalues[batch] = test.pvalues(first[batch], second[batch])
     return pvalues
 
@@ -56,110 +54,139 @@ class _Regressions:
 
     def __init__(self, data: MultiContextData, target: str, parents: Sequence[str]) -> None:
         self.slices, self.sizes = data.slices, np.array(data.sizes)
-        basis = parent_basis(data, parents, rows=2 * float(np.median(self.sizes)))
-        self.basis = basis.functions
-        self.weights = np.concatenate([self.basis[:1], basis.slopes, basis.curves])
-        constant, slopes = slice(0, 1), slice(1, 1 + len(basis.slopes))
-        curves = slice(slopes.stop, len(self.weights))
-        self.target = tamed(data.column(target))
-        self.levels = None
+        basis = parent_basis(data, parents, rows=2 * sorted(data.sizes)[(len(data.sizes) - 1) // 2])
+        self.basis, self.weights = basis.functions, basis.weights
+        self.grams = [self.basis[:, rows] @ self.basis[:, rows].T for rows in self.slices]
+        constant, slopes = range(1), range(1, 1 + basis.slopes)
+        curves = range(slopes.stop, len(self.weights))
         if data.kind(target) is Kind.CATEGORICAL:
-            self.levels = indicators(data.column(target), MAX_TARGET_LEVELS)
-            every = slice(0, len(self.levels))
+            self.levels: Floats | None = indicators(data.column(target), MAX_TARGET_LEVELS)
+            self.target, self.width = np.zeros(len(data.values)), 1 + len(self.levels)
+            every = range(len(self.levels))
             aspects = [_Aspect(constant, every, 2), _Aspect(slopes, every, 1), _Aspect(curves, every, 1)]
         else:
-            mean, spread, shape = slice(0, 1), slice(1, 2), slice(2, 4)
+            self.levels, self.target, self.width = None, tamed(data.column(target)), 1 + POWERS
+            mean, spread, shape = range(1), range(1, 2), range(2, POWERS)
             aspects = [
                 _Aspect(constant, mean, 0.33),
                 _Aspect(slopes, mean, 0.25),
-                _Aspect(curves, mean, 0.2),
-                _Aspect(constant, spread, 0.12),
-                _Aspect(constant, shape, 0.07),
+                _Aspect(curves, mean, 0.22),
+                _Aspect(constant, spread, 0.11),
+                _Aspect(constant, shape, 0.06),
                 _Aspect(slopes, spread, 0.03),
             ]
-        self.aspects = [aspect for aspect in aspects if aspect.size]
-        self.width = len(self.weights) + (4 if self.levels is None else len(self.levels))
-        self.grams = np.stack([self.basis[:, rows] @ self.basis[:, rows].T for rows in self.slices])
-        self.moments = np.stack([self.basis[:, rows] @ self.target[rows] for rows in self.slices])
+        self.aspects = [aspect for aspect in aspects if aspect.weights and aspect.features]
+        self.runs = [(aspect.weights, feature) for aspect in self.aspects for feature in aspect.features]
+        self.weight_of = np.array([weight for weights, _ in self.runs for weight in weights])
+        self.feature_of = np.array([feature for weights, feature in self.runs for _ in weights])
+
+        self.totals = np.array([gram[0] for gram in self.grams])
+        self.moments = np.array([self.basis[:, rows] @ self.target[rows] for rows in self.slices])
         self.squares = np.array([self.target[rows] @ self.target[rows] for rows in self.slices])
 
     def pvalues(self, first: Ints, second: Ints) -> Floats:
-        rows = self.sizes[first] + self.sizes[second]
-        ridge = BASIS_RIDGE * rows
-        identity = np.eye(len(self.basis))
-        inverse = np.linalg.inv(self.grams[first] + self.grams[second] + ridge[:, None, None] * identity)
-        fitted = len(identity) - ridge * np.einsum("pii->p", inverse)
-        sides = [(c, np.flatnonzero((first == c) | (second == c))) for c in np.union1d(first, second)]
-        logits, means, scales = self._first_fits(inverse, first, second)
+        rows, functions = self.sizes[first] + self.sizes[second], len(self.basis)
+        grams = np.empty((len(first), functions, functions))
+        for a, b, gram in zip(first.tolist(), second.tolist(), grams, strict=True):
+            np.add(self.grams[a], self.grams[b], out=gram)
+        whiten, freedom = _whitening(grams, BASIS_RIDGE * rows)
+        fits, noise = self._first_fits(whiten, first, second)
 
-        terms, moments = [], np.zeros((len(first), self.width, len(identity)))
-        for context, pairs in sides:
-            own = self._terms(context, first[pairs] == context, logits[pairs], means[pairs], scales[pairs])
-            product = own.reshape(-1, own.shape[2]) @ self.basis[:, self.slices[context]].T
-            moments[pairs] += product.reshape(len(pairs), self.width, -1)
-            terms.append(own)
-        coefficients = moments @ inverse
+        # One allocation: many of middling size would each be paged in afresh.
+        store, sides = np.empty(rows.sum() * self.width), []
+        moments = np.zeros((self.width, len(first), functions))
+        for context in np.union1d(first, second).tolist():
+            pairs, own = ((first == context) | (second == context)).nonzero()[0], self.slices[context]
+            size = self.width * len(pairs) * self.sizes[context]
+            terms, store = store[:size].reshape(self.width, len(pairs), -1), store[size:]
+            self._fill(terms, own, first[pairs] == context, fits[:, pairs], noise[pairs])
+            moments[:, pairs] += _times(terms, self.basis[:, own].T)
+            sides.append((pairs, own, terms))
+        coefficients = (moments.transpose(1, 0, 2) @ whiten.transpose(0, 2, 1) @ whiten).transpose(1, 0, 2)
 
-        count = sum(aspect.size for aspect in self.aspects)
+        count = len(self.weight_of)
         sums, covariance = np.zeros((len(first), count)), np.zeros((len(first), count, count))
-        for (context, pairs), own in zip(sides, terms, strict=True):
-            fit = coefficients[pairs].reshape(-1, len(identity)) @ self.basis[:, self.slices[context]]
-            own -= fit.reshape(own.shape)
-            products = self._products(own)
-            sums[pairs] += products @ np.ones(products.shape[2])
+        seen, expected = np.zeros((2, len(first)))
+        for pairs, own, terms in sides:
+            terms -= _times(coefficients[:, pairs], self.basis[:, own])
+            surprise, features, weights = terms[0], terms[1:], self.weights[:, own]
+            sums[pairs] += _times(features * surprise, weights.T)[self.feature_of, :, self.weight_of].T
+            # Under the null a row's surprise has the variance e(1 − e), whichever context it fell in. Its
+            # square would be too small where one context has the parents' values to itself.
+            size = np.abs(surprise)
+            variance = np.abs(size - size * size)
+            seen[pairs] += np.vecdot(surprise, surprise)
+            expected[pairs] += variance.sum(axis=1)
+            features *= np.sqrt(variance, out=variance)
+            products = self._products(features, weights)
             covariance[pairs] += products @ products.transpose(0, 2, 1)
-        # Fitted residuals are smaller than the true ones.
-        covariance *= (rows / np.maximum(rows - fitted, 1e-3))[:, None, None]
-        return self._combine(sums, covariance)
+        covariance *= (seen / np.maximum(expected, 1e-300))[:, None, None]
+        return self._combine(sums, covariance, 1 - freedom.sum(axis=1) / rows)
 
-    def _first_fits(self, inverse: Floats, first: Ints, second: Ints) -> tuple[Floats, Floats, Floats]:
-        """For each pair: coefficients of the log-odds of `first` and of the target, and the noise's scale."""
+    def _first_fits(self, whiten: Floats, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+        """Coefficients of the log-odds of `second` and of the target, and the noise's variance."""
         size, rows = self.sizes[first], self.sizes[first] + self.sizes[second]
-        moments = np.stack([self.grams[first, 0], self.moments[first] + self.moments[second]], axis=1)
-        coefficients = moments @ inverse
-        explained = (coefficients * moments).sum(axis=2).T
-        # Least squares on an indicator is Fisher's discriminant, which rescales into log-odds.
+        moments = np.stack([self.totals[first], self.moments[first] + self.moments[second]], axis=1)
+        whitened = moments @ whiten.transpose(0, 2, 1)
+        fits, explained = (whitened @ whiten).transpose(1, 0, 2), (whitened**2).sum(axis=2).T
+        # Least squares on an indicator is Fisher's discriminant, which renoise into log-odds.
         unexplained = np.maximum(size - explained[0], 1e-3) / rows
         midpoint = (explained[0] / size + (size - explained[0]) / (rows - size)) / 2
-        logits = coefficients[:, 0] / unexplained[:, None]
-        logits[:, 0] += np.log(size / (rows - size)) - midpoint / unexplained
+        fits[0] /= -unexplained[:, None]
+        fits[0, :, 0] += midpoint / unexplained - np.log(size / (rows - size))
         noise = np.maximum(self.squares[first] + self.squares[second] - explained[1], 0) / rows
-        return logits, coefficients[:, 1], np.sqrt(noise + 1e-9)
+        return fits, noise[:, None] + 1e-9
 
-    def _terms(self, context: int, is_first: Floats, logits: Floats, means: Floats, scales: Floats) -> Floats:
-        """Pairs × terms × the context's rows: the weighted surprise at the context, then the target's features."""
-        rows, split = self.slices[context], len(self.weights)
-        basis = self.basis[:, rows]
-        terms = np.empty((len(logits), self.width, basis.shape[1]))
-        surprise = is_first[:, None] - 1 / (1 + np.exp(np.minimum(-logits @ basis, 50)))
-        np.multiply(surprise[:, None], self.weights[:, rows], out=terms[:, :split])
+    def _fill(self, terms: Floats, own: slice, is_first: Floats, fits: Floats, noise: Floats) -> None:
+        """Terms × pairs × rows: the surprise at the context, then the target's features. All in place."""
+        surprise, residual = terms[0], terms[1]
+        terms[:2] = _times(fits, self.basis[:, own])
+        np.exp(np.minimum(surprise, 50, out=surprise), out=surprise)
+        surprise += 1
+        np.subtract(is_first[:, None] * 1.0, np.reciprocal(surprise, out=surprise), out=surprise)
         if self.levels is not None:
-            terms[:, split:] = self.levels[:, rows]
-            return terms
-        residual = (self.target[rows] - means @ basis) / scales[:, None]
-        bounded = np.divide(residual, np.sqrt(1 + residual * residual / 4), out=terms[:, split])
-        for power in (1, 2, 3):
-            np.multiply(terms[:, split + power - 1], bounded, out=terms[:, split + power])
-        return terms
+            terms[1:] = self.levels[:, None, own]
+            return
+        np.subtract(self.target[own], residual, out=residual)
+        damping = np.square(residual, out=terms[2])
+        damping *= 0.25
+        damping += noise
+        residual /= np.sqrt(damping, out=damping)  # bounded by 2, against heavy tails
+        for power in range(2, self.width):
+            np.multiply(terms[power - 1], residual, out=terms[power])
 
-    def _products(self, residuals: Floats) -> Floats:
-        weights, features = residuals[:, : len(self.weights)], residuals[:, len(self.weights) :]
-        products = np.empty((len(residuals), sum(aspect.size for aspect in self.aspects), residuals.shape[2]))
-        start = 0
-        for aspect in self.aspects:
-            width = aspect.weights.stop - aspect.weights.start
-            for feature in range(aspect.features.start, aspect.features.stop):
-                place = products[:, start : start + width]
-                np.multiply(weights[:, aspect.weights], features[:, feature, None], out=place)
-                start += width
-        return products
+    def _products(self, features: Floats, weights: Floats) -> Floats:
+        """Pairs × statistics × rows."""
+        products, start = np.empty((len(self.weight_of), *features.shape[1:])), 0
+        for run, feature in self.runs:
+            block = products[start : (start := start + len(run))]
+            np.multiply(weights[run.start : run.stop, None], features[feature], out=block)
+        return products.transpose(1, 0, 2)
 
-    def _combine(self, sums: Floats, covariance: Floats) -> Floats:
+    def _combine(self, sums: Floats, covariance: Floats, unfitted: Floats) -> Floats:
         """Whitening makes the aspects independent χ² tests; Šidák's rule shares the level among them."""
-        whiten = np.linalg.inv(np.linalg.cholesky(covariance + VARIANCE_FLOOR * np.eye(sums.shape[1])))
-        starts = np.cumsum([0] + [aspect.size for aspect in self.aspects[:-1]])
+        whiten, freedom = _whitening(covariance, np.full(len(sums), VARIANCE_FLOOR))
+        starts = np.cumsum([0] + [len(aspect.weights) * len(aspect.features) for aspect in self.aspects[:-1]])
         statistics = np.add.reduceat((whiten @ sums[:, :, None])[:, :, 0] ** 2, starts, axis=1)
-        freedom = np.add.reduceat(1 - VARIANCE_FLOOR * (whiten**2).sum(axis=2), starts, axis=1)
+        # Fitting shrinks the residuals. A weighted sum loses as much as its variance does; a plain one does not.
+        statistics[:, [aspect.weights.start == 0 for aspect in self.aspects]] *= unfitted[:, None]
+        freedom = np.add.reduceat(freedom, starts, axis=1)
         pvalues = np.minimum(chdtrc(np.maximum(freedom, 1), statistics), 1 - 1e-16)
         shares = np.array([aspect.share for aspect in self.aspects]) * np.clip(freedom, 1e-9, 1)
         return -np.expm1((np.log1p(-pvalues) * shares.sum(axis=1, keepdims=True) / shares).max(axis=1))
+
+
+def _times(stacked: Floats, matrix: Floats) -> Floats:
+    """stacked @ matrix, as one product rather than one for each layer."""
+    return (stacked.reshape(-1, len(matrix)) @ matrix).reshape(*stacked.shape[:2], -1)
+
+
+def _whitening(matrices: Floats, ridges: Floats) -> tuple[Floats, Floats]:
+    """Inverse Cholesky factors with a ridge, and the degrees of freedom that each row adds. In place."""
+    np.einsum("pii->pi", matrices)[:] += ridges[:, None]
+    for matrix in matrices:  # several times faster than NumPy's batched general inverse
+        factor, failed = dpotrf(matrix.T, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("A Gram matrix is not positive definite.")
+        matrix.T[:] = dtrtri(factor, overwrite_c=True)[0]
+    return matrices, 1 - ridges[:, None] * np.einsum("pij,pij->pi", matrices, matrices)

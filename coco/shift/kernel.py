@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
+from scipy.linalg import inv
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import gammaincc
 
@@ -18,7 +19,13 @@ MMD_PERMUTATIONS = 500
 
 
 def shift_pvalues(
-    data: MultiContextData, target: str, parents: Sequence[str], first: Ints, second: Ints, rng: Generator
+    data: MultiContextData,
+    target: str,
+    parents: Sequence[str],
+    first: Ints,
+    second: Ints,
+    rng: Generator,
+    rank_one: bool,
 ) -> Floats:
     """A p-value for each pair of contexts (first[k], second[k]), given by position."""
     if (largest := sum(sorted(data.sizes)[-2:])) > MAX_PAIR_ROWS:
@@ -27,6 +34,7 @@ def shift_pvalues(
             f"{MAX_PAIR_ROWS:,}. Use the fast test."
         )
     outcome, causes = _columns(data, [target]), _columns(data, parents)
+    conditional = rank_one_kci_pvalue if rank_one else kci_pvalue
 
     def test(job: tuple[int, int, Generator]) -> float:
         a, b, own_rng = job
@@ -35,7 +43,7 @@ def shift_pvalues(
         y, x = _varying(outcome[rows]), _varying(causes[rows])
         if not y.size:
             return 1.0
-        return kci_pvalue(y, in_first, x) if x.size else mmd_pvalue(y, in_first, own_rng)
+        return conditional(y, in_first, x) if x.size else mmd_pvalue(y, in_first, own_rng)
 
     jobs = list(zip(first.tolist(), second.tolist(), rng.spawn(len(first)), strict=True))
     return np.array(each(test, jobs, f"Kernel tests of {target}"))
@@ -46,6 +54,23 @@ def kci_pvalue(target: Floats, in_first: Floats, parents: Floats) -> float:
     from causallearn.utils.KCI.KCI import KCI_CInd
 
     return float(KCI_CInd().compute_pvalue(target, in_first[:, None], parents)[0])
+
+
+def rank_one_kci_pvalue(target: Floats, in_first: Floats, parents: Floats) -> float:
+    """The same p-value to about four digits, from causal-learn's kernels, several times sooner.
+
+    The centred kernel of a two-valued context has rank one, so the statistic and the moments of its gamma
+    null need none of the library's decompositions.
+    """
+    from causallearn.utils.KCI.KCI import KCI_CInd
+
+    kci = KCI_CInd()
+    of_target, _, of_parents, _ = kci.kernel_matrix(target, in_first[:, None], parents)
+    residualise = kci.epsilon_x * inv(of_parents + kci.epsilon_x * np.eye(len(target)))
+    weighted = (residualise @ (in_first - in_first.mean()))[:, None] * residualise
+    products = weighted @ of_target @ weighted.T
+    mean, variance = np.trace(products), 2 * np.vdot(products, products)
+    return float(gammaincc(mean**2 / variance, max(products.sum(), 0) * mean / variance))
 
 
 def mmd_pvalue(values: Floats, in_first: Floats, rng: Generator) -> float:

@@ -21,7 +21,9 @@ def partition_pairs(most):
 def information_of_rows(a, shuffled):
     tables = np.einsum("ni,pnj->pij", np.eye(a.max() + 1)[a], np.eye(shuffled.max() + 1)[shuffled]) / len(a)
     apart = tables.sum(axis=1, keepdims=True) * tables.sum(axis=2, keepdims=True)
-    return (tables * np.log(np.where(tables > 0, tables, 1) / np.where(tables > 0, apart, 1))).sum(axis=(1, 2))
+    return (tables * np.log(np.where(tables > 0, tables, 1) / np.where(tables > 0, apart, 1))).sum(
+        axis=(1, 2)
+    )
 
 
 @settings(derandomize=True, deadline=None, max_examples=80)

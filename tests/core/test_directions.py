@@ -15,7 +15,9 @@ from synth.structure import erdos_renyi
 
 
 def colliders(dag):
-    return {(a, b, c) for c in dag.nodes for a, b in combinations(dag.parents(c), 2) if not dag.adjacent(a, b)}
+    return {
+        (a, b, c) for c in dag.nodes for a, b in combinations(dag.parents(c), 2) if not dag.adjacent(a, b)
+    }
 
 
 @cache
@@ -25,7 +27,8 @@ def random_class(seed):
     dag = erdos_renyi("abcdef", rng.choice([0.3, 0.6, 0.85, 1]), rng)
     known = {edge for edge in dag.directed if seed % 2 and rng.random() < 0.2}
     directed = {
-        frozenset(tuple(sorted(edge, key=order.index)) for edge in dag.edges) for order in permutations(dag.nodes)
+        frozenset(tuple(sorted(edge, key=order.index)) for edge in dag.edges)
+        for order in permutations(dag.nodes)
     }
     dags = [Graph(dag.nodes, edges) for edges in directed if known <= edges]
     given = Graph(dag.nodes, equivalence_class(dag).edges - {(b, a) for a, b in known})

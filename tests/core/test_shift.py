@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from causallearn.utils.cit import CIT
+from scipy.stats import binom, chi2_contingency
+
+from coco.data import Kind, MultiContextData
+from coco.errors import InputError
+from coco.shift import fast, kernel, pairwise_pvalues
+from experiments.bench.mechanisms import CHANGES, UNCHANGED, changed_pair
+
+
+def pvalues(data, test="fast", parents=None):
+    parents = data.variables[1:] if parents is None else parents
+    return pairwise_pvalues(data, "y", parents, test=test, rng=np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("name", UNCHANGED)
+def test_level_holds_where_the_mechanism_is_unchanged(name):
+    """Only disjoint pairs of contexts are tested, so the count of rejections is binomial."""
+    scenario, rng, first = UNCHANGED[name], np.random.default_rng(7), np.arange(0, 20, 2)
+    samples = (scenario.sample(rng, contexts=20) for _ in range(15))
+    found = np.concatenate([fast.shift_pvalues(d, "y", d.variables[1:], first, first + 1) for d in samples])
+    assert (found < 0.05).sum() <= binom.isf(0.002, len(found), 0.05)
+    assert (found < 0.001).sum() <= 2
+    assert scenario.may_be_conservative or 0.35 < np.mean(found < 0.5) < 0.65
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_every_kind_of_change_is_found_with_enough_rows(change):
+    rng = np.random.default_rng(1)
+    assert max(pvalues(changed_pair(change, 2, 6000, rng))[0, 1] for _ in range(4)) < 1e-4
+
+
+def test_categories_without_parents_give_pearsons_test():
+    table = np.array([[300, 250, 450], [340, 260, 400]])
+    blocks = {str(k): np.repeat([0, 1, 2], row)[:, None] for k, row in enumerate(table)}
+    data = MultiContextData.from_arrays(blocks, ["y"], [Kind.CATEGORICAL])
+    assert pvalues(data)[0, 1] == pytest.approx(chi2_contingency(table).pvalue, rel=0.02)
+
+
+def test_order_and_units_do_not_matter():
+    rng = np.random.default_rng(2)
+    data = UNCHANGED["3 parents"].sample(rng, contexts=4)
+    blocks = {
+        c: rng.permutation(data.values[rows]) * [-1e6, 3, -1e-4, 1] + 40
+        for c, rows in zip(data.contexts, data.slices, strict=True)
+    }
+    other = MultiContextData.from_arrays(dict(reversed(blocks.items())), data.variables)
+    assert pvalues(other, parents=data.variables[:0:-1])[::-1, ::-1] == pytest.approx(pvalues(data), rel=1e-5)
+
+
+def test_batches_do_not_matter(monkeypatch):
+    data = UNCHANGED["2 parents"].sample(np.random.default_rng(3), contexts=7)
+    whole = pvalues(data)
+    monkeypatch.setattr(fast, "BATCH_VALUES", 30_000)
+    assert pvalues(data) == pytest.approx(whole, rel=1e-6)
+
+
+@pytest.mark.parametrize("test", ["fast", "kci", "kci_rank_one"])
+@pytest.mark.parametrize("rows", [1, 2, 40])
+def test_degenerate_columns_give_no_evidence(test, rows):
+    rng = np.random.default_rng(4)
+    x = rng.normal(size=(3, rows))
+    blocks = {str(k): np.c_[np.full(rows, 0.1), x[k], x[k], np.ones(rows)] for k in range(3)}
+    data = MultiContextData.from_arrays(blocks, ["y", "x", "copy", "constant"])
+    assert pvalues(data, test).min() > 0.99
+    assert pairwise_pvalues(data, "x", ["copy", "constant"], test=test, rng=rng).min() > 0.01
+
+
+@pytest.mark.parametrize("parents", [1, 3])
+def test_both_forms_of_kci_give_causal_learns_pvalue(parents):
+    data = changed_pair("mean", parents, 120, np.random.default_rng(5))
+    expected = CIT(np.c_[data.values, data.context_index], "kci")(0, parents + 1, list(range(1, parents + 1)))
+    assert pvalues(data, "kci")[0, 1] == pytest.approx(expected, rel=1e-3)
+    assert pvalues(data, "kci_rank_one")[0, 1] == pytest.approx(expected, rel=1e-3)
+
+
+def test_mmd_has_uniform_pvalues_and_sees_a_shift():
+    rng, in_first = np.random.default_rng(6), np.repeat([1.0, 0.0], 40)
+    null = np.array([kernel.mmd_pvalue(rng.exponential(size=(80, 1)), in_first, rng) for _ in range(300)])
+    assert np.mean(null < 0.1) == pytest.approx(0.1, abs=0.05)
+    assert kernel.mmd_pvalue(rng.normal(size=(80, 1)) + 2 * in_first[:, None], in_first, rng) < 1e-6
+
+
+def test_kernel_tests_refuse_what_they_cannot_finish():
+    with pytest.raises(InputError, match="limit of the kernel tests"):
+        pvalues(changed_pair("mean", 1, 6000, np.random.default_rng(0)), "kci")
