@@ -39,8 +39,20 @@ def shuffles(count: int, draws: int, rng: Generator) -> Ints:
     return np.vstack([ordered[:1], rng.permuted(ordered, axis=1)])
 
 
-def permutation_pvalue(a: Floats, b: Floats, orders: Ints) -> float:
-    """The share of `orders` of a's contexts, the first being the identity, with as much information."""
+def permutation_pvalue(a: Floats, b: Floats, sizes: Ints, orders: Ints) -> float:
+    """The share of `orders` of a's contexts, the first being the identity, with as much information.
+
+    Where nothing shifts, a small context is an outlier in both summaries, and the contexts are exchangeable
+    only once weighted by √size. Where shifts dominate, they are so unweighted. Both tests must agree.
+    """
+    plain = _share_as_informative(a, b, orders)
+    if sizes.min() == sizes.max():
+        return plain
+    a, b = ((side - np.average(side, axis=0, weights=sizes)) * np.sqrt(sizes)[:, None] for side in (a, b))
+    return max(plain, _share_as_informative(a, b, orders))
+
+
+def _share_as_informative(a: Floats, b: Floats, orders: Ints) -> float:
     a, b = whitened(a), whitened(b)
     cross = (
         np.stack([column[orders] @ b for column in a.T], axis=1) if a.size else np.zeros((len(orders), 0, 0))

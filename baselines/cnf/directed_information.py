@@ -13,6 +13,7 @@ from coco.arrays import Floats, Ints
 from coco.data import Kind, MultiContextData
 
 LEAST_OVERLAP = 0.2  # share of the variance of "was intervened on" that T and W must leave unexplained
+SMALL_CELL = 100
 LEAST_SPARE_ROWS = 10  # on each side of the continuous comparison
 
 
@@ -46,7 +47,10 @@ class Comparison(Sample):
         seen, done = (counts + pseudocount) / (sizes + pseudocount * n_values)
         information = sizes[0, :, 0] @ rel_entr(seen, done).sum(axis=1) / np.sum(~self.intervened)
         expected = sizes * totals / sizes.sum(axis=0)
-        statistic = np.sum((counts - expected) ** 2 / np.where(totals, expected, 1))
+        by_cell = np.sum((counts - expected) ** 2 / np.where(totals, expected, 1), axis=(0, 2))
+        # A cell of n rows has n / (n - 1) times the mean of χ², which adds up over many small cells.
+        rows = totals.sum(axis=1)
+        statistic = by_cell @ np.where(rows < SMALL_CELL, 1 - 1 / rows, 1)
         freedom = np.count_nonzero(totals) - len(totals)
         return max(float(information), 0.0), float(chdtrc(freedom, statistic)) if freedom else 1.0
 

@@ -11,6 +11,7 @@ from coco.data import Kind, MultiContextData
 from coco.graph import Graph
 
 KNOT_QUANTILES = (0.02, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.98)
+CACHED_VALUES = 10_000_000
 
 
 def conditioning_set(
@@ -38,11 +39,12 @@ def centred_ranks(columns: Floats) -> Floats:
 
 
 class Sample:
-    """Some rows of the data. Codes are kept, since many pairs condition on the same variable."""
+    """Some rows of the data. Codes and splines are kept, since many pairs condition on the same variable."""
 
     def __init__(self, data: MultiContextData, rows: Ints) -> None:
         self.data, self.rows = data, rows
         self._codes: dict[str, tuple[Ints, int]] = {}
+        self._bases: dict[str, Floats] = {}
 
     def column(self, name: str) -> Floats:
         return self.data.column(name)[self.rows]
@@ -82,6 +84,12 @@ class Sample:
         return residuals
 
     def _basis(self, name: str) -> Floats:
+        basis = self._bases[name] if name in self._bases else self._splines(name)
+        if len(self._bases) * basis.size < CACHED_VALUES:
+            self._bases[name] = basis
+        return basis
+
+    def _splines(self, name: str) -> Floats:
         from scipy.interpolate import BSpline
 
         column = self.column(name)

@@ -14,7 +14,7 @@ from baselines.cnf.summaries import Summaries
 from baselines.cnf.verdict import Estimate, detection
 from coco.data import MultiContextData
 from coco.detection import Detection
-from coco.errors import InputError, require_choice, require_level
+from coco.errors import InputError, require_choice, require_count, require_level
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Need
 
@@ -45,6 +45,7 @@ class Cnf2:
     def __post_init__(self) -> None:
         require_level("alpha", self.alpha)
         require_choice("contexts", self.contexts, ("usable", "both_shifted"))
+        require_count("permutations", self.permutations, 1)
         if (self.permutations + 1) * self.alpha < 1:
             raise InputError(f"{self.permutations} permutations cannot give a p-value of alpha={self.alpha}.")
 
@@ -57,7 +58,7 @@ class Cnf2:
         summaries = Summaries(data, knowledge.targets, rng, parts=parts, spread=self.spread)
         orders = cache(lambda count: shuffles(count, self.permutations, rng))
         sides = self._sides(data, knowledge.graph)
-        names = np.array(data.contexts, dtype=object)
+        names, sizes = np.array(data.contexts, dtype=object), np.array(data.sizes)
 
         def estimate(a: str, b: str) -> Estimate:
             used = summaries.usable[a] & summaries.usable[b]
@@ -68,9 +69,8 @@ class Cnf2:
             first, second = sides(a, b)
             x, y = summaries.of(*first)[0, used], summaries.of(*second)[-1, used]
             require_contexts(count, x.shape[1] + y.shape[1])
-            return Estimate(
-                total_correlation(x, y), permutation_pvalue(x, y, orders(count)), tuple(names[used])
-            )
+            pvalue = permutation_pvalue(x, y, sizes[used], orders(count))
+            return Estimate(total_correlation(x, y), pvalue, tuple(names[used]))
 
         return detection(data, estimate, self.alpha, EVIDENCE, self._cautions(knowledge.graph))
 

@@ -34,7 +34,7 @@ class Summaries:
         self.of = lru_cache(maxsize=4 * len(data.variables))(self._summarise)
 
     def _summarise(self, name: str, given: Sequence[str]) -> Floats:
-        """Parts × contexts × features. Only the `usable` contexts, of which there must be one, hold numbers."""
+        """Parts × contexts × features. Only the `usable` contexts, one at least, hold numbers."""
         rows = rows_of(self.data, np.flatnonzero(self.usable[name]))
         sample, shape = Sample(self.data, rows), (self.parts, len(self.data.contexts))
         group = self.part_of_row[rows] * shape[1] + self.data.context_index[rows]

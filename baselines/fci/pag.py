@@ -25,7 +25,7 @@ _search_path, _possible_dsep = FCI.existsSemiDirectedPath, FCI.getPossibleDsep
 
 
 class _Name(str):
-    """FCI iterates over sets of nodes, which hash by name. With plain strings PYTHONHASHSEED would matter."""
+    """FCI iterates over sets of nodes, which hash by name. PYTHONHASHSEED must not decide their order."""
 
     def __hash__(self) -> int:
         return int(self)

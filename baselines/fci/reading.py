@@ -20,6 +20,8 @@ from coco.graph import Graph
 READINGS = ("strict", "possible", "beyond_class")
 NONE, TAIL, ARROW, CIRCLE = 0, -1, 1, 2
 LEFT, RIGHT = {TAIL: "-", ARROW: "<", CIRCLE: "o"}, {TAIL: "-", ARROW: ">", CIRCLE: "o"}
+MEANINGS = {3: ": neither causes the other", 2: ", which allows a hidden cause but does not prove one"}
+UNDECIDED = "The PAG has a circle on this edge, so it may be causal or confounded."
 
 
 def read_pairs(
@@ -39,13 +41,11 @@ def read_pairs(
             return Finding(a, b, 0)
         rank = 1 if TAIL in (at_a, at_b) else 3 if at_a == at_b == ARROW else 2
         beyond = known is not None and not known.adjacent(a, b)
-        edge = f"The PAG has {a} {LEFT[at_a]}-{RIGHT[at_b]} {b}{', an edge that the graph lacks' * beyond}."
+        score, edge = rank + 4 * beyond, f"The PAG has {a} {LEFT[at_a]}-{RIGHT[at_b]} {b}"
         if {"strict": rank == 3, "possible": rank >= 2, "beyond_class": beyond}[reading]:
-            return Finding(a, b, rank + 4 * beyond, confounded=True, evidence=edge)
-        undecided = reading == "strict" and rank == 2
-        return Finding(
-            a, b, rank + 4 * beyond, note=f"{edge} A circle leaves it open." if undecided else None
-        )
+            meaning = ", an edge that the graph lacks" if beyond else MEANINGS[rank]
+            return Finding(a, b, score, confounded=True, evidence=f"{edge}{meaning}.")
+        return Finding(a, b, score, note=UNDECIDED if reading == "strict" and rank == 2 else None)
 
     return judge_pairs(variables, redundant, judge)
 

@@ -53,22 +53,18 @@ FCI_CHANGES: list[dict[str, Any]] = [
 def cnf_speed() -> pd.DataFrame:
     """Each setting on all pairs, given the DAG: CPU time and memory, and their growth with the input."""
 
-    def continuous(**setting: Any) -> DataGenerator:
-        return HardInterventions(Eq3(**{"n_variables": 10, "edge_probability": 0.2} | setting))
+    def continuous(n_variables: int = 4, **setting: Any) -> DataGenerator:
+        one_parent_each = 2 / (n_variables - 1)
+        return HardInterventions(Eq3(n_variables=n_variables, edge_probability=one_parent_each, **setting))
 
-    binary, plain = "25 binary variables, 500 rows", "10 continuous variables, 500 rows"
+    binary, plain = "25 binary variables × 500 rows", "4 continuous variables × 14 contexts × 500 rows"
     inputs: list[tuple[str, DataGenerator, str | None, str]] = [  # what, from where, grown from, target
         (binary, BinaryErdosRenyi(25, 500), None, "< 1 s"),
-        ("25 binary variables, 5,000 rows", BinaryErdosRenyi(25, 5000), binary, "≤ 12×"),
+        ("25 binary variables × 5,000 rows", BinaryErdosRenyi(25, 5000), binary, "≤ 12×"),
         (plain, continuous(), None, ""),
-        ("10 continuous variables, 5,000 rows", continuous(n_rows=5000), plain, "≤ 12×"),
-        ("the same at 500 rows, 200 contexts for 20", continuous(n_contexts=190), plain, "≤ 105×"),
-        (
-            "100 continuous variables, 500 rows",
-            continuous(n_variables=100, edge_probability=0.018),
-            plain,
-            "≤ 110×",
-        ),
+        ("continuous, 5,000 rows", continuous(n_rows=5000), plain, "≤ 12×"),
+        ("continuous, 140 contexts", continuous(n_contexts=136), plain, "≤ 107×, as the pairs"),
+        ("continuous, 40 variables and so 50 contexts", continuous(40), plain, "≤ 130×, as the pairs"),
     ]
     _run(Cnf1(), continuous().sample(default_rng(0)))  # so that imports are not measured
     rows, costs = [], {}
