@@ -3,7 +3,6 @@ title: CNF, Table 2
 description: >-
   Pairs with a common cause in random binary DAGs, from an observational context and both hard interventions
   on each variable. The paper draws one graph for each number of variables.
-repetitions: 10
 generator: {use: binary_er}
 methods: [cnf1, cnf2, cnf3, all_pairs]
 method: # nothing is hidden, so conditioning on parents would remove what is to be found

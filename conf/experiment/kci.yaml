@@ -6,10 +6,10 @@ time_limit: 3600
 methods: [coco_oracle_dag, coco_oracle_dag_kci, all_pairs]
 method:
   coco_oracle_dag: {label: "CoCo-G*, fast test"}
-  coco_oracle_dag_kci: {use: coco_oracle_dag, test: kci, label: "CoCo-G*, KCI", colour: "#AA4499"}
+  coco_oracle_dag_kci: {use: coco_oracle_dag, test: kci_rank_one, label: "CoCo-G*, KCI", colour: "#AA4499"}
   coco_oracle_dag_count_released_kci:
     use: coco_oracle_dag_count_released
-    test: kci
+    test: kci_rank_one
     label: CoCo-G*, true count, KCI
     colour: "#AA4499"
   coco_oracle_dag_count_released: {label: "CoCo-G*, true count, fast test"}
@@ -19,8 +19,14 @@ panels:
     set: {protocol: released}
     methods: [coco_oracle_dag_count_released, coco_oracle_dag_count_released_kci, all_pairs]
   sachs:
-    set: {generator: sachs, hide: PKC}
+    set: {generator: sachs}
     repetitions: 1
+    methods: [coco_oracle_dag, coco_oracle_dag_kci]
+    cases:
+      PKC hidden: {hide: PKC}
+      PKC left in, shift tests uncorrected:
+        hide: null
+        method: {coco_oracle_dag: &plain {correction: none}, coco_oracle_dag_kci: *plain}
 report: experiments.paper.reports.kci.draw
 quick:
   generator: {n_rows: 50}

@@ -5,5 +5,5 @@ description: >-
   which confounds its children.
 repetitions: 1
 generator: {use: sachs, hide: PKC, graph: cdt}
-methods: [coco_oracle_dag, coco, jci_fci, fci_pooled, cnf2, cnf3, all_pairs]
+methods: [coco_oracle_dag, coco, jci_fci, cnf2, cnf3, all_pairs]
 report: experiments.paper.reports.sachs.study

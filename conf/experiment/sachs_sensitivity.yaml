@@ -14,10 +14,12 @@ panels:
       as in Fig. 3: {}
       without the condition ly: {copies: drop}
       PKC left in data and graph: {hide: null}
+      shift tests at 1e-6: {method.coco_oracle_dag.shift_alpha: 1.0e-6}
+  levels:
+    cases:
       shift tests uncorrected: {method.coco_oracle_dag.correction: none}
       shift tests at 0.5, uncorrected: {method.coco_oracle_dag: {shift_alpha: 0.5, correction: none}}
       shift tests at 1e-3: {method.coco_oracle_dag.shift_alpha: 1.0e-3}
-      shift tests at 1e-6: {method.coco_oracle_dag.shift_alpha: 1.0e-6}
       shift tests at 1e-12: {method.coco_oracle_dag.shift_alpha: 1.0e-12}
       shift tests at 1e-24: {method.coco_oracle_dag.shift_alpha: 1.0e-24}
       Z-test at 0.01: {method.coco_oracle_dag.alpha: 0.01}
@@ -31,13 +33,4 @@ compute:
   repeated_values: {use: experiments.paper.illustrations.repeated_values}
 report: experiments.paper.reports.sachs.sensitivity
 quick:
-  panels:
-    changes:
-      cases:
-        shift tests at 0.5, uncorrected: null
-        shift tests at 1e-3: null
-        shift tests at 1e-12: null
-        shift tests at 1e-24: null
-        Z-test at 0.01: null
-        Z-test at 0.2: null
-        exact permutation test: null
+  panels: {levels: null}

@@ -24,6 +24,7 @@ panels:
         method: {coco: &loose {shift_alpha: 0.5, correction: none}, coco_oracle_dag: *loose}
       + two-sided Z-test:
         method: {coco: &two {agreement: two_sided}, coco_oracle_dag: *two, coco_oracle_partitions: *two}
+      + soft MSS: {method.coco.directions: soft_mss}
       + all five of the generator: {protocol: released}
   counted:
     methods: &counted [coco_oracle_count, coco_oracle_dag_count, coco_oracle_partitions_count, all_pairs]
@@ -34,8 +35,8 @@ panels:
     set:
       protocol: released
       method:
-        coco_oracle_count: &both {<<: [*loose, *two]}
-        coco_oracle_dag_count: *both
+        coco_oracle_count: &all {<<: [*loose, *two], directions: soft_mss}
+        coco_oracle_dag_count: &both {<<: [*loose, *two]}
         coco_oracle_partitions_count: *two
     cases:
       released: {}
@@ -48,11 +49,12 @@ panels:
         method: {coco_oracle_count: &holm {shift_alpha: 0.05, correction: holm}, coco_oracle_dag_count: *holm}
       − two-sided Z-test:
         method: {coco_oracle_count: &one {agreement: z}, coco_oracle_dag_count: *one, coco_oracle_partitions_count: *one}
+      − soft MSS: {method.coco_oracle_count.directions: mss}
   uncounted:
     cases:
       − true count:
         protocol: released
-        method: {coco: *both, coco_oracle_dag: *both, coco_oracle_partitions: *two}
+        method: {coco: *all, coco_oracle_dag: *both, coco_oracle_partitions: *two}
   readings_of_the_text:
     cases:
       eq3: {}

@@ -1,10 +1,11 @@
 # @package _global_
 # The three versions of CoCo with the analysis of the authors' program: uncorrected shift tests at 0.5,
-# a two-sided Z-test and, where the name says count, the true number of confounders.
+# the soft MSS, a two-sided Z-test and, where the name says count, the true number of confounders.
 method:
   coco_oracle_count_released:
     <<: &analysis {shift_alpha: 0.5, correction: none, agreement: two_sided}
     use: coco_oracle_count
+    directions: soft_mss
     label: CoCo, true count
     colour: "#0072B2"
   coco_oracle_dag_count_released:

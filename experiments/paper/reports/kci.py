@@ -22,7 +22,9 @@ def draw(section: Section) -> None:
         )
         _differences(section, synthetic)
     if real.any():
-        counts_table(section, "sachs", runs[real], [], "The Sachs data with PKC hidden.")
+        counts_table(
+            section, "sachs", runs[real], ["case"], "The Sachs data. The pairs are those of PKC's children."
+        )
 
 
 def _differences(section: Section, runs: pd.DataFrame) -> None:
