@@ -47,6 +47,7 @@ def run_detector(
         graph=knowledge.graph and knowledge.graph.over(ordered.variables),
         targets=knowledge.targets,
         truth=truth and replace(truth, graph=truth.graph.over(ordered.variables)),
+        meaning=knowledge.truth.meaning if knowledge.truth else knowledge.meaning,
     )
     with one_blas_thread():
         detection = detector.detect(ordered, told, rng=rng)

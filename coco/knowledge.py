@@ -11,6 +11,8 @@ from coco.graph import Graph
 Partition = tuple[tuple[str, ...], ...]  # groups of contexts that share a mechanism
 PairSet = frozenset[frozenset[str]]
 Targets = Mapping[str, Mapping[str, Literal["hard", "soft"]]]  # context → variable → kind of intervention
+# Which pairs count as confounded: those that share a latent parent, or those that any third variable causes.
+Meaning = Literal["hidden_parent", "common_cause"]
 
 
 def pairs_within(sets: Iterable[Iterable[str]]) -> PairSet:
@@ -23,8 +25,7 @@ class Truth:
 
     graph: Graph  # the DAG over the observed variables
     confounded: PairSet
-    # hidden_parent: the two share a latent parent. common_cause: any third variable causes both.
-    meaning: Literal["hidden_parent", "common_cause"] = "hidden_parent"
+    meaning: Meaning = "hidden_parent"
     latents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # latent → its children
     own_partitions: Mapping[str, Partition] | None = None  # of observed and latent variables
     oracle_partitions: Mapping[str, Partition] | None = None  # own, refined by those of latent parents
@@ -41,6 +42,7 @@ class Knowledge:
     graph: Graph | None = None  # None: unknown, which is not the same as having no edges
     targets: Targets | None = None  # a context that is not listed is observational
     truth: Truth | None = None
+    meaning: Meaning = "hidden_parent"  # the question asked, not its answer
 
 
 class Need(StrEnum):
