@@ -1,0 +1,35 @@
+# Every target builds what it needs in .venv, at the versions of requirements.txt.
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
+	$$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
+
+.PHONY: quick paper reference bench test pins
+
+quick paper reference: .venv/installed
+	$(BIN)/coco run experiment=$@ $(ARGS)
+
+bench: .venv/installed
+	$(BIN)/python -m experiments.bench $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+pins: .venv/installed-dev
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements.txt $(ARGS)
+
+$(BIN)/python:
+	$(or $(PYTHON),$(error Python 3.11, 3.12 or 3.13 is needed; name one with PYTHON=path)) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-dev: pyproject.toml requirements.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch .venv/installed $@
