@@ -12,7 +12,7 @@ INCOMPLETE = 1
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="coco report",
-        description="Rebuild figures, tables, results.csv and report.html from stored results. Nothing is run.",
+        description="Rebuild figures, tables, results.csv and report.html from stored results.",
     )
     parser.add_argument("folder", type=Path, metavar="DIR", help="the out= folder of a coco run")
     parser.add_argument("--jobs", type=int, metavar="N", help="processes that draw (default: all cores)")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from coco.errors import InputError
 from coco.wording import counted
 from experiments.commands.report import INCOMPLETE
-from experiments.harness.folders import config_folders, import_from
+from experiments.harness.folders import add_config_dir, config_folders, use_folders
 
 if TYPE_CHECKING:
     from experiments.report.build import Report
@@ -30,10 +30,7 @@ MOST_LINES_SHOWN = 60
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
-    if arguments.config_dir and not arguments.config_dir.is_dir():
-        raise InputError(f"--config-dir {arguments.config_dir} is not a folder.")
-    folders = config_folders(arguments.config_dir)
-    import_from([str(Path.cwd()), *(str(folder.parent) for folder in folders[1:])])
+    folders = use_folders(arguments.config_dir)
 
     from experiments.harness import compose, launch
     from experiments.harness.catalogue import Catalogue
@@ -87,9 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="in Hydra's override grammar")
     parser.add_argument("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
-    parser.add_argument(
-        "--config-dir", "-cd", type=Path, metavar="DIR", help="your YAML files (default: ./conf)"
-    )
+    add_config_dir(parser)
     parser.add_argument(
         "--cfg", "-c", choices=["job", "hydra", "all"], help="show the configuration and stop"
     )

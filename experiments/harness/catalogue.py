@@ -1,5 +1,6 @@
-"""From a name in conf/method or conf/generator, or a user's `module.Class`, to an object. No Hydra is loaded."""
+"""From a name in conf/method or conf/generator, or a user's `module.Class`, to an object."""
 
+import pickle
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -82,6 +83,10 @@ class Catalogue:
         detector = recipe.build()
         if not isinstance(detector, Detector):
             raise InputError(f"{spec['use']} is not a method: it needs `name`, `needs` and `detect`.")
+        try:
+            pickle.dumps(detector)
+        except Exception as error:
+            raise InputError(f"{name} cannot be pickled, so no worker can get it: {error}") from error
         for need in detector.needs:
             require_choice(f"need of {name}:", need, (option.value for option in Need))
         least = "dag" if Need.DAG in detector.needs else "class" if Need.CLASS in detector.needs else "none"

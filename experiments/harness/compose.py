@@ -21,7 +21,7 @@ from experiments.harness.catalogue import Catalogue
 from experiments.harness.experiment import Experiment
 from experiments.harness.recipe import Recipe, parameters
 
-KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept")]
+KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept", "in_suite")]
 OPEN = ("generator", "method", "grid", "panels", "compute", "quick")  # checked later, against the classes
 
 
@@ -49,7 +49,7 @@ def quoted(text: str) -> str:
 def launcher_config(overrides: Sequence[str]) -> dict[str, Any]:
     """Refuses a launcher that is not installed, and a key that it lacks."""
     lines = [line for line in overrides if line.lstrip("+").startswith("hydra")]
-    with _as_input_error(), initialize_config_module("conf", version_base="1.3"):
+    with as_input_error(), initialize_config_module("conf", version_base="1.3"):
         return dict(
             compose("config", ["~experiment", *lines], return_hydra_config=True).hydra.launcher.items_ex(
                 False
@@ -59,7 +59,7 @@ def launcher_config(overrides: Sequence[str]) -> dict[str, Any]:
 
 def experiments_of(overrides: Sequence[str], multirun: bool, catalogue: Catalogue) -> list[Experiment]:
     """One for each point of the sweep and each part of a suite. `overrides` come from `for_hydra`."""
-    with _as_input_error(), initialize_config_module("conf", version_base="1.3"):
+    with as_input_error(), initialize_config_module("conf", version_base="1.3"):
         parsed = OverridesParser.create(GlobalHydra.instance().config_loader()).parse_overrides(
             list(overrides)
         )
@@ -78,14 +78,14 @@ def experiments_of(overrides: Sequence[str], multirun: bool, catalogue: Catalogu
 
 
 def experiment_from(
-    config: DictConfig, name: str, overrides: Sequence[str], swept: tuple[str, ...]
+    config: DictConfig, name: str, overrides: Sequence[str], swept: tuple[str, ...], in_suite: bool
 ) -> Experiment:
     OmegaConf.set_struct(config, False)
     if "experiment" in config:
         raise InputError(f"The file of experiment {name!r} must start with the line: # @package _global_")
     keys = [re.split("[=@]", line)[0].lstrip("+") for line in overrides if not line.startswith("~")]
     keys = [key for key in keys if not key.startswith(("hydra", "experiment"))]
-    typed = {key: _plain(OmegaConf.select(config, key)) for key in keys}
+    typed = {key: plain(OmegaConf.select(config, key)) for key in keys}
     if config.size == "quick":
         repetitions = config.repetitions
         config.merge_with(config.quick)
@@ -95,7 +95,7 @@ def experiment_from(
     for key in config.get("inputs") or []:
         if OmegaConf.is_missing(config, key):
             raise InputError(f"Experiment {name} needs {key}=…")
-    values = _plain(config)
+    values = plain(config)
     inputs = values.pop("inputs", None) or []
     for key in values:
         if key not in inputs:
@@ -103,7 +103,9 @@ def experiment_from(
     values = {key: value for key, value in values.items() if key in KEYS}
     if isinstance(values.get("methods"), str):
         values["methods"] = [values["methods"]]
-    return Recipe.checked(Experiment, values | {"name": name, "typed": typed, "swept": swept}).build()
+    return Recipe.checked(
+        Experiment, values | {"name": name, "typed": typed, "swept": swept, "in_suite": in_suite}
+    ).build()
 
 
 def _expand(
@@ -130,20 +132,20 @@ def _expand(
                 raise InputError(f"{unknown_name('key', key, map(str, config))} {hint}") from None
         raise
     if not config.parts:
-        yield experiment_from(config, name, local, swept)
+        yield experiment_from(config, name, local, swept, bool(within))
     inherited = ["size=quick"] if config.size == "quick" else []
     for part in config.parts:
         yield from _expand([f"experiment={part}", *inherited, *others], swept, catalogue, (*within, name))
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if OmegaConf.is_config(value):
         return OmegaConf.to_container(value, resolve=True, throw_on_missing=True)
     return value
 
 
 @contextmanager
-def _as_input_error() -> Iterator[None]:
+def as_input_error() -> Iterator[None]:
     try:
         yield
     except (HydraException, OmegaConfBaseException, YAMLError) as error:

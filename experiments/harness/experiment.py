@@ -10,6 +10,7 @@ from coco.metrics import METRICS
 from experiments.harness.pool import worker_count
 from experiments.harness.recipe import Recipe, conform
 from experiments.harness.store import MEASURES
+from experiments.harness.supervisor import Limits
 
 Setting = dict[str, Any]  # generator.n_rows → 100, method.coco.alpha → 0.01; later keys win
 Lister = Callable[[Setting, str], list[Any]]
@@ -44,6 +45,7 @@ class Experiment:
     name: str
     typed: dict  # the command line's values by dotted key; they win over panels
     swept: tuple  # those of its keys that take several values under -m
+    in_suite: bool
     out: Path | int | None
     seed: int
     repetitions: int
@@ -74,9 +76,7 @@ class Experiment:
         for name, least in (("seed", 0), ("repetitions", 1), ("points", 1)):
             if (value := getattr(self, name)) is not None and value < least:
                 raise InputError(f"{name} must be at least {least}, not {value}.")
-        for name in ("time_limit", "memory_limit"):
-            if getattr(self, name) <= 0:
-                raise InputError(f"{name} must be above 0, not {getattr(self, name):g}.")
+        Limits(self.time_limit, self.memory_limit)
         worker_count(self.jobs)
         if not self.metrics:
             raise InputError("metrics needs at least one name, such as [f1].")
@@ -87,6 +87,9 @@ class Experiment:
 
     def all_points(self, listed_by: Lister) -> Iterator[Point]:
         """`listed_by` gives the values of an axis that names a property of the generator."""
+        for key in qualified(self.grid) if self.typed_grid else ():
+            if key in self.typed and f"grid.{key.removeprefix('generator.')}" in self.typed:
+                raise InputError(f"{key} is given both one value and a grid.")
         base = flat({"generator": self.generator, "method": self.method})
         pinned = {key: v for key, v in flat(self.typed).items() if key.startswith(("generator.", "method."))}
         for name, given in (self.panels or {"main": {}}).items():
@@ -95,7 +98,9 @@ class Experiment:
             panel: Panel = Recipe.checked(Panel, conform(f"Panel {name}", given, dict)).build()
             methods = self.methods if panel.methods is None or "methods" in self.typed else panel.methods
             for case, changes in (panel.cases or {None: {}}).items():
-                changes = conform(f"Case {case}", changes or {}, dict)
+                if changes is None:
+                    continue
+                changes = conform(f"Case {case}", changes, dict)
                 start = layered(base, qualified(panel.set), qualified(changes))
                 for steps in self._steps(self._axes(panel, pinned), start | pinned, listed_by):
                     yield Point(
@@ -108,7 +113,7 @@ class Experiment:
                     )
 
     def _axes(self, panel: Panel, pinned: Setting) -> list[Setting]:
-        """Each holds the lists that move together. The command line's single values take their lists' place."""
+        """Each holds lists that move together. A single value on the command line replaces its list."""
         grid = qualified(panel.grid) | qualified(self.grid)
         linked = {key: values for key, values in qualified(panel.zip).items() if key not in grid}
         groups = (linked, *({key: values} for key, values in grid.items()))

@@ -14,7 +14,7 @@ from omegaconf import DictConfig
 from coco.errors import InputError
 from experiments.harness.catalogue import Catalogue
 from experiments.harness.compose import experiments_of, for_hydra, launcher_config, quoted
-from experiments.harness.folders import import_from
+from experiments.harness.folders import import_from, search_path
 from experiments.harness.plan import plan_of
 from experiments.harness.runner import compute
 from experiments.harness.store import Store
@@ -30,9 +30,9 @@ def wants_launcher(overrides: Sequence[str], multirun: bool) -> bool:
 
 
 def through_launcher(overrides: Sequence[str], folders: Sequence[Path], store: Store) -> None:
-    """Each point writes to the one store. A point that is lost leaves runs that the report counts as missing."""
+    """Each point writes to the one store. The runs of a point that is lost count as missing."""
     folder = store.folder.resolve()
-    job = partial(_run_point, folders=tuple(folders), folder=folder, paths=[*filter(None, sys.path)])
+    job = partial(_run_point, folders=tuple(folders), folder=folder, paths=search_path())
     hydra_main(job, ["--multirun", *overrides, f"hydra.sweep.dir={quoted(str(folder / 'launcher'))}"])
 
 

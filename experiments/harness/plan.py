@@ -1,9 +1,9 @@
 """From experiments to the runs that they need, each named by a key that covers all it depends on."""
 
 import json
-import pickle
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from coco.errors import InputError, require_choice, unknown_name
@@ -28,6 +28,7 @@ class Plan:
     layouts: dict[str, dict[str, Any]] = field(default_factory=dict)  # what a report needs of each experiment
     fingerprints: Fingerprints = field(default_factory=Fingerprints)
     _built: dict[str, Any] = field(default_factory=dict)
+    _used: set[str] = field(default_factory=set)  # methods, and the variants that they build on
     _runs: int = 0
 
     def add(self, experiment: Experiment) -> None:
@@ -43,6 +44,16 @@ class Plan:
                 self._add_computation(experiment, name, spec, layout)
         if not layout["entries"] and not layout["computed"] and not experiment.report:
             raise InputError(f"Experiment {experiment.name!r} has nothing to run. Give it methods=[…].")
+        for key in flat(experiment.typed):  # it would be ignored, and a sweep over it would show no effect
+            kind, _, rest = key.removeprefix("grid.").partition(".")
+            name = rest.rpartition(".")[0]
+            if (
+                kind == "method"
+                and name
+                and not experiment.in_suite
+                and name.partition(".")[0] not in self._used
+            ):
+                raise InputError(f"{key} is set, but {name} is not among the methods.")
         if layout["reference"] and "reference" in experiment.typed:
             require_choice("reference", layout["reference"], layout["methods"])
 
@@ -129,6 +140,7 @@ class Plan:
         methods, accepted = {}, list(RESERVED)
         for name in point.methods:
             lineage = self._lineage(name, given)
+            self._used.update(base.partition(".")[0] for base in lineage)
             spec = {"use": given.get(f"{lineage[-1]}.use", lineage[-1])}
             takes = [*RESERVED, *parameters(locate(self.catalogue.resolve("method", spec)["use"]))]
             accepted += takes
@@ -137,9 +149,7 @@ class Plan:
                     own = key.removeprefix(f"{base}.")
                     if (own != key or key in takes) and own != "use" and (own != "label" or base == name):
                         spec[own] = value
-            methods[name] = self._once(
-                [name, spec], lambda: _usable(self.catalogue.method(name, unflat(spec)))
-            )
+            methods[name] = self._once([name, spec], partial(self.catalogue.method, name, unflat(spec)))
         for key in shared:
             require_choice("parameter of the methods:", key, accepted)
         return methods
@@ -199,11 +209,3 @@ def _swept(experiment: Experiment) -> dict[str, Any]:
 
 def _under(prefix: str, setting: Setting) -> Setting:
     return {key.removeprefix(prefix): value for key, value in setting.items() if key.startswith(prefix)}
-
-
-def _usable(method: Method) -> Method:
-    try:
-        pickle.dumps(method.detector)
-    except Exception as error:
-        raise InputError(f"{method.label} cannot be pickled, so no worker can get it: {error}") from error
-    return method

@@ -6,6 +6,7 @@ one crash would end all the runs, and a hang could not be stopped.
 
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from itertools import takewhile
 from queue import SimpleQueue
 
@@ -46,17 +47,14 @@ def on_this_machine(
             idle.put(worker)
 
     wanted = takewhile(lambda _: not workers[0].closed, jobs)
-    with ThreadPoolExecutor(1) as background:
-        try:
-            spread = background.submit(
-                Parallel(len(workers), backend="threading"), map(delayed(work), wanted)
-            )
-            while not spread.done() or not finished.empty():
-                wait([spread], SECONDS_BETWEEN_SAVES)
-                yield [finished.get() for _ in range(finished.qsize())]
-            spread.result()
-        finally:
-            for worker in workers:
-                worker.close()
-    for worker in workers:
-        worker.stop()
+    with ExitStack() as ending:  # its callbacks run in reverse
+        for worker in workers:
+            ending.callback(worker.stop)
+        background = ending.enter_context(ThreadPoolExecutor(1))
+        for worker in workers:
+            ending.callback(worker.close)
+        spread = background.submit(Parallel(len(workers), backend="threading"), map(delayed(work), wanted))
+        while not spread.done() or not finished.empty():
+            wait([spread], SECONDS_BETWEEN_SAVES)
+            yield [finished.get() for _ in range(finished.qsize())]
+        spread.result()

@@ -2,10 +2,11 @@
 
 import inspect
 import math
+import os
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from os.path import isfile
 from pathlib import Path
 from pkgutil import resolve_name
 from types import NoneType, UnionType
@@ -79,7 +80,7 @@ class Recipe:
         """Digests of the files that the arguments name. Any text may be a path."""
         values = [value for inner in self.nested() for value in inner.arguments.values()]
         items = [item for value in values for item in (value if isinstance(value, tuple) else [value])]
-        named = (item for item in items if isinstance(item, Path) or (isinstance(item, str) and isfile(item)))  # noqa: PTH113
+        named = (item for item in items if isinstance(item, Path) or _names_a_file(item))
         return [content_digest(Path(item)) for item in named]
 
     def nested(self) -> Iterator["Recipe"]:
@@ -91,7 +92,8 @@ class Recipe:
 
 def locate(path: str) -> Callable[..., Any]:
     """The class or function named `module.name`, also from the working folder."""
-    import_from([str(Path.cwd())])
+    if (here := os.getcwd()) not in sys.path:  # noqa: PTH109
+        import_from([here])
     try:
         target = resolve_name(path)
     except Exception as error:
@@ -142,6 +144,10 @@ def cell(value: Any) -> bool | int | float | str | None:
     if isinstance(value, tuple | list):
         return ", ".join(str(cell(item)) for item in value)
     return value if isinstance(value, bool | int | float | str | None) else str(value)
+
+
+def _names_a_file(value: Any) -> bool:
+    return isinstance(value, str) and os.path.isfile(value)  # noqa: PTH113  # Path raises on long text
 
 
 def _identity(value: Any) -> Any:

@@ -4,12 +4,12 @@ import json
 import sys
 from collections.abc import Generator
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from coco.outputs.escape import for_terminal
+from experiments.harness.folders import search_path
 from experiments.harness.jobs import Finished, Job
 from experiments.harness.plan import Plan
 from experiments.harness.pool import on_this_machine, worker_count
@@ -36,7 +36,7 @@ def compute(plan: Plan, store: Store, *, jobs: int | None, dask: str | None = No
 
         batches = on_dask(todo, plan.fingerprints.sources, dask)
     else:
-        batches = on_this_machine(todo, [*filter(None, sys.path), str(Path.cwd())], worker_count(jobs))
+        batches = on_this_machine(todo, search_path(), worker_count(jobs))
 
     steps = {key: (job, step) for job in todo for key, step in job.runs.items()}
     samples = {job.sample.key: job.sample for job in todo if job.sample}

@@ -1,4 +1,4 @@
-"""Times a run without the libraries that it imports on first use, which only a worker's first run pays for."""
+"""Times a run without the libraries that it imports, which only a worker's first run pays for."""
 
 import builtins
 import threading

@@ -18,7 +18,9 @@ SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS experiments (name TEXT PRIMARY KEY, layout TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS code (key TEXT PRIMARY KEY, sources TEXT NOT NULL, versions TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS datasets (key TEXT PRIMARY KEY, setting TEXT NOT NULL, code TEXT NOT NULL, truth TEXT);
+CREATE TABLE IF NOT EXISTS datasets (
+    key TEXT PRIMARY KEY, setting TEXT NOT NULL, code TEXT NOT NULL, truth TEXT
+);
 CREATE TABLE IF NOT EXISTS runs (
     key TEXT PRIMARY KEY, dataset TEXT, setting TEXT NOT NULL, code TEXT NOT NULL, status TEXT NOT NULL,
     message TEXT, seconds REAL, cpu_seconds REAL, peak_mb REAL, scores TEXT,

@@ -14,18 +14,28 @@ from typing import Any
 
 import psutil
 
+from coco.errors import InputError
+
 Outcome = dict[str, Any]  # columns of the store: status, message, times, peak memory and what the task gave
 
 MB = 2**20
 SECONDS_BETWEEN_LOOKS = 0.05
 SECONDS_TO_START = 120
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Ends a worker's process group when our end of its pipe closes, so even after `kill -9` of the command.
+# A thread in the worker could not do that while native code holds the interpreter lock.
+GUARD = ("/bin/sh", "-c", "read line; kill -s KILL 0")
 
 
 @dataclass(frozen=True)
 class Limits:
     seconds: float
     gigabytes: float
+
+    def __post_init__(self) -> None:
+        for name, value in (("time_limit", self.seconds), ("memory_limit", self.gigabytes)):
+            if not value > 0:
+                raise InputError(f"{name} must be above 0, not {value:g}.")
 
     @property
     def megabytes(self) -> float:
@@ -77,6 +87,7 @@ class Worker:
             return None
         _kill_group(process)
         self.connection.close()
+        self.guard.communicate()
         return process.wait()
 
     def close(self) -> None:
@@ -91,7 +102,7 @@ class Worker:
         self.connection, theirs = Pipe()
         with theirs:
             self.process = psutil.Popen(
-                # -P keeps the working folder, which may have its own `experiments`, off the front of sys.path.
+                # -P keeps a working folder with its own `experiments` off the front of sys.path.
                 [
                     sys.executable,
                     "-P",
@@ -104,8 +115,9 @@ class Worker:
                 stdin=subprocess.DEVNULL,
                 stdout=2,  # what a method prints must not mix with our output
                 env={**os.environ, **self.environment},
-                start_new_session=True,  # Ctrl-C reaches only the command, which then stops its workers
+                process_group=0,  # Ctrl-C reaches only the command, which then stops its workers
             )
+        self.guard = subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=self.process.pid)
         if self.closed or not self.connection.poll(SECONDS_TO_START):
             raise EOFError
         self.connection.recv_bytes()

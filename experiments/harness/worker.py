@@ -1,12 +1,8 @@
 """The program of a worker process: it takes tasks from a pipe and answers each with an outcome."""
 
-import os
 import pickle
 import re
-import signal
 import sys
-import threading
-import time
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -81,15 +77,7 @@ def _peak_mb() -> float:
     return psutil.Process().memory_info().rss / 2**20
 
 
-def _end_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os.killpg(0, signal.SIGKILL)
-
-
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     import_from(sys.argv[2:])
     with suppress(EOFError, ConnectionError):
         serve(Connection(int(sys.argv[1])))
-    os.killpg(0, signal.SIGKILL)

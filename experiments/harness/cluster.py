@@ -1,0 +1,91 @@
+"""Running jobs on a Dask cluster, through joblib's backend.
+
+Each Dask thread drives a worker process of ours, as a local thread does, so the limits are the same and a
+crash never takes a Dask worker down. A user's own modules travel with the jobs.
+"""
+
+import threading
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from joblib import Parallel, delayed, parallel_config
+
+from coco.errors import InputError
+from experiments.harness.fingerprint import Source
+from experiments.harness.folders import PACKAGES
+from experiments.harness.jobs import Finished, Job, Parcel
+from experiments.harness.supervisor import Worker
+
+SECONDS_TO_CONNECT = 10
+SECONDS_TO_WAIT_FOR_WORKERS = 600
+
+_crew: dict[tuple[str, int], tuple[Worker, TemporaryDirectory]] = {}  # on a Dask worker: by client and thread
+
+
+def on_dask(
+    jobs: Sequence[Job], sources: Mapping[str, Source], address: str
+) -> Generator[list[Finished], None, None]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("dask= needs an extra: pip install 'coco-confounding[dask]'") from None
+    try:
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
+    modules = _users_modules(sources)
+    # Not as arguments: joblib would scatter large ones, and scattered data dies with its worker.
+    calls = (delayed(partial(_execute, client.id, modules, Parcel.of(job)))() for job in jobs)
+    waiting = {"client": client, "wait_for_workers_timeout": SECONDS_TO_WAIT_FOR_WORKERS}
+    with client, parallel_config("dask", **waiting):
+        try:
+            spread = Parallel(
+                -1, return_as="generator_unordered", pre_dispatch="4 * n_jobs + 16", batch_size=1
+            )
+            with closing(spread(calls)) as batches:
+                yield from batches
+        except KilledWorker as error:
+            raise OSError(
+                f"Dask workers keep dying. The same command goes on where it stopped. {error}"
+            ) from error
+        finally:
+            with suppress(OSError):
+                others = set(client.run_on_scheduler(_clients)) - {client.id}
+                client.run(_keep_only, others, on_error="ignore")
+
+
+def _users_modules(sources: Mapping[str, Source]) -> dict[str, bytes]:
+    """By their paths under a folder on sys.path. Our own packages must be installed on the cluster."""
+    ours = [Path(__file__).resolve().parents[2] / package for package in PACKAGES]
+    modules = {}
+    for name, source in sources.items():
+        if not any(map(source.path.resolve().is_relative_to, ours)):
+            folders = name.split(".") if source.path.stem == "__init__" else name.split(".")[:-1]
+            modules["/".join([*folders, source.path.name])] = source.path.read_bytes()
+    return modules
+
+
+def _execute(client: str, modules: Mapping[str, bytes], parcel: Parcel) -> list[Finished]:
+    if (place := (client, threading.get_ident())) not in _crew:
+        folder = TemporaryDirectory(prefix="coco-")
+        for name, content in modules.items():
+            Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder.name, name).write_bytes(content)
+        _crew[place] = Worker([folder.name]), folder
+    return list(parcel.execute(_crew[place][0]))
+
+
+def _clients(dask_scheduler: Any) -> list[str]:
+    return list(dask_scheduler.clients)
+
+
+def _keep_only(clients: Iterable[str]) -> None:
+    """Also ends the processes that a killed command left behind."""
+    for place in [place for place in list(_crew) if place[0] not in clients]:
+        worker, folder = _crew.pop(place)
+        worker.close()
+        folder.cleanup()

@@ -1,0 +1,73 @@
+import os
+import signal
+import socket
+
+import psutil
+import pytest
+
+from experiments.harness.compose import launcher_config
+
+SWEEP = ("methods=[mine.Plain,random]", "repetitions=3", "generator.n_latents=1,2")
+
+
+@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
+def test_a_launcher_gives_the_same_results_in_one_report(desk, launcher):
+    pytest.importorskip(f"hydra_plugins.hydra_{launcher.partition('_')[0]}_launcher")
+    process = desk.start(*desk.sweep("-m", *SWEEP, f"hydra/launcher={launcher}"))
+    printed = process.communicate(timeout=240)
+
+    assert process.returncode == 0, printed
+    assert (desk.folder / "out/launcher/1").is_dir()
+    assert (desk.folder / "out/sweep/by_n_latents.pdf").exists()
+    desk.compute(*SWEEP, out="plain")
+    assert desk.outputs() == desk.outputs("plain")
+
+
+def test_the_slurm_configuration_composes():
+    pytest.importorskip("hydra_plugins.hydra_submitit_launcher")
+    config = launcher_config(["hydra/launcher=slurm", "hydra.launcher.partition=cpu"])
+    assert config["_target_"].endswith("SlurmLauncher")
+    assert (config["partition"], config["cpus_per_task"]) == ("cpu", 4)
+
+
+def test_dask_gives_the_same_results_and_limits_though_a_worker_is_killed(desk, tmp_path_factory):
+    distributed = pytest.importorskip("distributed")
+    overrides = ("methods=[mine.Logged]", "repetitions=12")
+    desk.write("stall", "")
+    os.chdir(tmp_path_factory.mktemp("elsewhere"))  # so that the workers cannot import the user's module
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
+        os.chdir(desk.folder)
+        dask = f"dask={cluster.scheduler_address}"
+        process = desk.start(*desk.sweep(*overrides, dask))
+        desk.wait_until(lambda: len(desk.calls()) == 5)  # both workers are now stalled
+        (desk.folder / "stall").unlink()
+        stalled = [psutil.Process(pid) for pid in desk.calls()[-2:]]
+        stalled[0].parent().send_signal(signal.SIGKILL)  # a Dask worker, whose job goes to another
+        stalled[1].send_signal(signal.SIGKILL)  # a run, which becomes a row
+
+        assert process.wait(240) == 1, process.communicate()
+        assert desk.csv()["status"].value_counts().to_dict() == {"ok": 11, "crashed": 1}
+        calls = len(desk.calls())
+        assert desk.coco(*desk.sweep(*overrides, dask)) == 0
+        assert len(desk.calls()) == calls + 1
+        desk.compute(*overrides, out="local")
+        assert desk.outputs() == desk.outputs("local")
+
+        limited = ("methods=[mine.Hangs]", "repetitions=1", "time_limit=1", "out=limited", dask)
+        assert desk.coco(*desk.sweep(*limited)) == 1
+        assert list(desk.csv("limited/results.csv")["status"]) == ["timeout"]
+
+
+def test_a_scheduler_that_does_not_answer_is_named(desk, capsys, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("experiments.harness.cluster.SECONDS_TO_CONNECT", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert desk.coco(*desk.sweep("methods=[random]", f"dask={address}")) == 2
+    assert f"No Dask scheduler answers at {address}" in capsys.readouterr().err
