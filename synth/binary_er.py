@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from coco.arrays import Floats
-from coco.errors import InputError, require_choice, require_count
+from coco.errors import require_choice, require_count, require_probability
 from coco.graph import Graph
 from coco.knowledge import PairSet, Truth
 from coco.limits import check_size
@@ -34,8 +34,7 @@ class BinaryErdosRenyi:
         require_count("n_variables", self.n_variables, 2)
         require_count("n_rows", self.n_rows, 2)
         require_choice("effects", self.effects, ("paper", "strong"))
-        if not 0 <= self.edge_probability <= 1:
-            raise InputError(f"edge_probability must lie between 0 and 1, not {self.edge_probability!r}.")
+        require_probability("edge_probability", self.edge_probability)
         contexts = 2 * self.n_variables + 1
         check_size(rows=contexts * self.n_rows, variables=self.n_variables, contexts=contexts)
 

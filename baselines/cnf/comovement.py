@@ -54,8 +54,8 @@ def permutation_pvalue(a: Floats, b: Floats, sizes: Ints, orders: Ints) -> float
 
 def _share_as_informative(a: Floats, b: Floats, orders: Ints) -> float:
     a, b = whitened(a), whitened(b)
-    cross = (
-        np.stack([column[orders] @ b for column in a.T], axis=1) if a.size else np.zeros((len(orders), 0, 0))
-    )
+    if not a.size:
+        return 1.0
+    cross = np.stack([column[orders] @ b for column in a.T], axis=1)
     unexplained = np.linalg.det(np.eye(a.shape[1]) - cross @ cross.mT)  # Π (1 - ρ²) over canonical ρ
     return float(np.mean(unexplained <= unexplained[0] + TIE))

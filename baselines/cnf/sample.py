@@ -9,9 +9,19 @@ from baselines.redundancy import LEAST_OWN_VARIANCE, indicators
 from coco.arrays import Floats, Ints, uniform_ranks
 from coco.data import Kind, MultiContextData
 from coco.graph import Graph
+from coco.knowledge import Knowledge
 
 KNOT_QUANTILES = (0.02, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.98)
 CACHED_VALUES = 10_000_000
+
+
+def adjusting_graph(adjust: bool | None, knowledge: Knowledge) -> Graph | None:
+    """The graph whose parents go into W, so that only hidden causes count.
+
+    By default that is left out where the question is about any common cause, observed ones included.
+    """
+    wanted = knowledge.meaning == "hidden_parent" if adjust is None else adjust
+    return knowledge.graph if wanted else None
 
 
 def conditioning_set(

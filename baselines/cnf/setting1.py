@@ -11,7 +11,7 @@ from typing import ClassVar
 from numpy.random import Generator
 
 from baselines.cnf.interventions import Design, shift_comparison
-from baselines.cnf.sample import ancestors_in, conditioning_set
+from baselines.cnf.sample import adjusting_graph, ancestors_in, conditioning_set
 from baselines.cnf.verdict import CannotTell, Estimate, detection
 from coco.arrays import Bools
 from coco.data import MultiContextData
@@ -36,7 +36,7 @@ class Cnf1:
 
     alpha: float = 0.05
     given: tuple[str, ...] = ()  # the conditional form: W holds these variables
-    adjust: bool = True  # with a graph, W also holds the pair's parents, so that only hidden causes count
+    adjust: bool | None = None  # whether W also holds the pair's parents; see `adjusting_graph`
     # sole_target [ours]: do(T) rows come from contexts that change T alone, as a shifted ancestor of Y biases
     # the comparison. off_path, the paper's rule: they may change whatever is not on a path from T to Y.
     contexts: str = "sole_target"
@@ -59,10 +59,11 @@ class Cnf1:
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         design, graph = Design(data, knowledge.targets or {}), knowledge.graph
         off_path = _off_path(graph) if graph and self.contexts == "off_path" else lambda *_: set()
+        parents_from = adjusting_graph(self.adjust, knowledge)
 
         def direction(treatment: str, outcome: str) -> Estimate:
             pair = treatment, outcome
-            given = conditioning_set(data, self.given, graph if self.adjust else None, of=pair, but=pair)
+            given = conditioning_set(data, self.given, parents_from, of=pair, but=pair)
             comparison = design.comparison([treatment], off_path(treatment, outcome))
             return comparison.directed_information(outcome, given, self.pseudocount)
 
@@ -96,7 +97,9 @@ class Cnf1Soft:
 
         def direction(treatment: str, outcome: str) -> Estimate:
             comparison = shift_comparison(data, treatment, outcome, differ[treatment] & ~differ[outcome], rng)
-            given = conditioning_set(data, (), knowledge.graph, of=[outcome], but=[treatment])
+            given = conditioning_set(
+                data, (), adjusting_graph(None, knowledge), of=[outcome], but=[treatment]
+            )
             return comparison.directed_information(outcome, given, PSEUDOCOUNT)
 
         return detection(data, _both_directions(data, direction), self.alpha, EVIDENCE, [SOFT_CAUTION])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from baselines.cnf.comovement import permutation_pvalue, require_contexts, shuffles, total_correlation
-from baselines.cnf.sample import ancestors_in, conditioning_set
+from baselines.cnf.sample import adjusting_graph, ancestors_in, conditioning_set
 from baselines.cnf.summaries import Summaries
 from baselines.cnf.verdict import Estimate, detection
 from coco.data import MultiContextData
@@ -31,9 +31,7 @@ class Cnf2:
 
     alpha: float = 0.05
     given: tuple[str, ...] = ()  # the conditional form: [ours] both summaries are adjusted for these
-    adjust: bool = (
-        True  # with a graph, each is also adjusted for its parents, so that only hidden causes count
-    )
+    adjust: bool | None = None  # whether each is also adjusted for its parents; see `adjusting_graph`
     # usable [ours]: all but hard interventions on the pair. both_shifted, the paper's: both are targets.
     contexts: str = "usable"
     spread: bool = True  # [ours] continuous summaries hold location and spread of ranks; false: the mean
@@ -57,7 +55,7 @@ class Cnf2:
         parts = 2 if self.split_rows else 1
         summaries = Summaries(data, knowledge.targets, rng, parts=parts, spread=self.spread)
         orders = cache(lambda count: shuffles(count, self.permutations, rng))
-        sides = self._sides(data, knowledge.graph)
+        sides = self._sides(data, knowledge)
         names, sizes = np.array(data.contexts, dtype=object), np.array(data.sizes)
 
         def estimate(a: str, b: str) -> Estimate:
@@ -74,9 +72,10 @@ class Cnf2:
 
         return detection(data, estimate, self.alpha, EVIDENCE, self._cautions(knowledge.graph))
 
-    def _sides(self, data: MultiContextData, graph: Graph | None) -> Sides:
+    def _sides(self, data: MultiContextData, knowledge: Knowledge) -> Sides:
+        parents_from = adjusting_graph(self.adjust, knowledge)
+
         def side(name: str, other: str) -> Side:
-            parents_from = graph if self.adjust else None
             return name, conditioning_set(data, self.given, parents_from, of=[name], but=(name, other))
 
         return lambda a, b: (side(a, b), side(b, a))
@@ -97,18 +96,18 @@ class Cnf3(Cnf2):
 
     name: ClassVar[str] = "cnf3"
 
-    def _sides(self, data: MultiContextData, graph: Graph | None) -> Sides:
-        unordered = super()._sides(data, graph)
+    def _sides(self, data: MultiContextData, knowledge: Knowledge) -> Sides:
+        unordered, graph = super()._sides(data, knowledge), knowledge.graph
         if graph is None:
             return unordered
-        ancestors = ancestors_in(graph)
+        ancestors, adjusted = ancestors_in(graph), adjusting_graph(self.adjust, knowledge) is not None
 
         def ordered(a: str, b: str) -> tuple[Side, Side]:
             cause, effect = (b, a) if b in ancestors[a] else (a, b)
             of_cause, of_effect = unordered(cause, effect)
             if cause not in ancestors[effect]:
                 return of_cause, of_effect
-            screened_off = self.adjust and cause not in graph.parents(effect)  # by the effect's parents
+            screened_off = adjusted and cause not in graph.parents(effect)  # by the effect's parents
             given = conditioning_set(data, [*of_effect[1], *[cause] * (not screened_off)], None, (), ())
             return of_effect if self.literal else of_cause, (effect, given)
 

@@ -78,10 +78,8 @@ class ResidualTest:
             residual = self.values[:, rows] - self.values[:, rows] @ own.T @ fit @ own
             square = residual * residual
             bound = square + (4 * square.mean(axis=1, keepdims=True) + 1e-12)
-            out[: 2 * len(square) : 2], out[1 : 2 * len(square) : 2] = (
-                residual / np.sqrt(bound),
-                square / bound,
-            )
+            out[0 : 2 * len(square) : 2] = residual / np.sqrt(bound)
+            out[1 : 2 * len(square) : 2] = square / bound
             if self.levels:
                 out[2 * len(square) :] = np.concatenate([block[:, rows] for block in self.levels])
             out -= out @ own.T @ fit @ own

@@ -71,7 +71,7 @@ def find_pag(
         if (target, source) not in known_edges:
             knowledge.add_required_by_node(nodes[source], nodes[target])
     contexts = range(n_system, len(names))
-    kept = {*known_edges, *((b, a) for a, b in known_edges), *product(contexts, repeat=2)}
+    kept = {*known_edges, *((b, a) for a, b in known_edges), *product(contexts, contexts)}
 
     with _adjusted_library(depth, kept):
         graph, _ = FCI.fci(

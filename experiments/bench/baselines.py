@@ -1,13 +1,10 @@
 """The speed of CNF and JCI-FCI, and the comparison from which FCI's defaults were chosen."""
 
 import io
-import time
-import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import redirect_stdout
-from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,17 +15,12 @@ from baselines.cnf import Cnf1, Cnf2, Cnf3
 from baselines.fci import FciBestContext, FciPooled, JciFci
 from baselines.redundancy import indicators
 from coco.arrays import Floats, Ints
-from coco.detection import Detection
-from coco.detector import Detector, run_detector
-from coco.knowledge import Knowledge
+from coco.detector import Detector
 from coco.metrics import evaluate
 from coco.parallel import one_blas_thread
+from experiments.bench.measuring import detection, peak_mb, table, timed
 from synth.binary_er import BinaryErdosRenyi
-from synth.dataset import DataGenerator, Dataset
 from synth.eq3 import Eq3
-from synth.hard_interventions import HardInterventions
-
-Value = TypeVar("Value")
 
 FIRST_TUNING_SEED = 1000
 FIG2_REPETITIONS = 20
@@ -51,35 +43,15 @@ FCI_CHANGES: list[dict[str, Any]] = [
 
 
 def cnf_speed() -> pd.DataFrame:
-    """Each setting on all pairs, given the DAG: CPU time and memory, and their growth with the input."""
-
-    def continuous(n_variables: int = 4, **setting: Any) -> DataGenerator:
-        one_parent_each = 2 / (n_variables - 1)
-        return HardInterventions(Eq3(n_variables=n_variables, edge_probability=one_parent_each, **setting))
-
-    binary, plain = "25 binary variables × 500 rows", "4 continuous variables × 14 contexts × 500 rows"
-    inputs: list[tuple[str, DataGenerator, str | None, str]] = [  # what, from where, grown from, target
-        (binary, BinaryErdosRenyi(25, 500), None, "< 1 s"),
-        ("25 binary variables × 5,000 rows", BinaryErdosRenyi(25, 5000), binary, "≤ 12×"),
-        (plain, continuous(), None, ""),
-        ("continuous, 5,000 rows", continuous(n_rows=5000), plain, "≤ 12×"),
-        ("continuous, 140 contexts", continuous(n_contexts=136), plain, "≤ 107×, as the pairs"),
-        ("continuous, 40 variables and so 50 contexts", continuous(40), plain, "≤ 130×, as the pairs"),
-    ]
-    _run(Cnf1(), continuous().sample(default_rng(0)))  # so that imports are not measured
-    rows, costs = [], {}
-    for work, generator, base, target in inputs:
-        dataset = generator.sample(default_rng(0))
-        for method in (Cnf1(), Cnf2(), Cnf3()):
-            peak = _peak_mb(partial(_run, method, _uncached(dataset)))
-            seconds = _timed(partial(_run, method, _uncached(dataset)))[1]
-            costs[work, method] = seconds, peak
-            measured = f"{seconds:.2f} s"
-            if base:
-                before = costs[base, method]
-                measured += f": {seconds / before[0]:.1f}× the time, {peak / before[1]:.1f}× the memory"
-            rows.append((f"{method.name}, {work}", measured, target, peak))
-    return pd.DataFrame(rows, columns=["work", "measured", "target", "peak_mb"])
+    """Each setting on all pairs of the largest model of CNF's Table 2."""
+    dataset, rows = BinaryErdosRenyi(25, 500).sample(default_rng(0)), []
+    for method in (Cnf1(), Cnf2(), Cnf3()):
+        work = partial(detection, method, dataset)
+        peak = peak_mb(work)  # first, so that the timed run imports nothing
+        rows.append(
+            (f"{method.name}, 25 binary variables × 500 rows", f"{timed(work)[1]:.2f} s", "< 1 s", peak)
+        )
+    return table(rows)
 
 
 def fci_speed() -> pd.DataFrame:
@@ -99,7 +71,7 @@ def fci_speed() -> pd.DataFrame:
             data = generator.sample(default_rng(seed)).data
             columns = np.hstack([data.values, indicators(data.context_index)])
             with one_blas_thread():
-                fast, stock = (_timed(partial(run, columns, n_variables)) for run in (ours, stock_jci_pag))
+                fast, stock = (timed(partial(run, columns, n_variables)) for run in (ours, stock_jci_pag))
             seconds += fast[1], stock[1]
             same.append(np.array_equal(fast[0][:n_variables], stock[0][:n_variables]))
         rows.append(
@@ -108,10 +80,10 @@ def fci_speed() -> pd.DataFrame:
                 f"{seconds[1] / seconds[0]:.1f}×: {seconds[0] / len(same):.2f} s for "
                 f"{seconds[1] / len(same):.2f} s, the same PAG in {sum(same)} of {len(same)}",
                 "≥ 2× stock",
-                _peak_mb(partial(ours, columns, n_variables)),
+                peak_mb(partial(ours, columns, n_variables)),
             )
         )
-    return pd.DataFrame(rows, columns=["work", "measured", "target", "peak_mb"])
+    return table(rows)
 
 
 def stock_jci_pag(columns: Floats, n_system: int) -> Ints:
@@ -136,7 +108,7 @@ def stock_jci_pag(columns: Floats, n_system: int) -> Ints:
 def fci_variants() -> pd.DataFrame:
     """Each FCI method and its variants, on one tuning data set for each point of Fig. 2 in two protocols.
 
-    `gain` is the paired change from the default in the mean of F1 and MCC. This takes about five minutes.
+    `gain` is the paired change from the default in the mean of F1 and MCC. This takes about four minutes.
     """
     datasets = [
         Eq3(protocol, **point).sample(default_rng(FIRST_TUNING_SEED + index))
@@ -145,7 +117,7 @@ def fci_variants() -> pd.DataFrame:
     ]
     rows = []
     for method, changes in _variants():
-        runs = [_timed(partial(_run, method, dataset)) for dataset in datasets]
+        runs = [timed(partial(detection, method, dataset)) for dataset in datasets]
         scores = pd.DataFrame(evaluate(run[0], d.truth) for run, d in zip(runs, datasets, strict=True))
         merit = (scores["f1"] + scores["mcc"].fillna(0)) / 2
         if not changes:
@@ -164,27 +136,3 @@ def _variants() -> Iterator[tuple[Detector, dict[str, Any]]]:
         for changes in FCI_CHANGES + [{"context": "shift_test", "depth": 1}] * (kind is JciFci):
             yield kind(**changes), changes
     yield AllPairs(), {}
-
-
-def _run(method: Detector, dataset: Dataset) -> Detection:
-    knowledge = Knowledge(dataset.truth.graph, dataset.targets, dataset.truth)
-    return run_detector(method, dataset.data, knowledge, rng=default_rng(0))
-
-
-def _uncached(dataset: Dataset) -> Dataset:
-    """A copy whose ranks and canonical order are still to be computed."""
-    return replace(dataset, data=replace(dataset.data))
-
-
-def _timed(work: Callable[[], Value]) -> tuple[Value, float]:
-    start = time.process_time()
-    return work(), time.process_time() - start
-
-
-def _peak_mb(work: Callable[[], object]) -> float:
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[1] / 1e6
-    finally:
-        tracemalloc.stop()

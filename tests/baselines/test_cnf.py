@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baselines.cnf import Cnf1, Cnf1Soft, Cnf2, Cnf3
+from baselines.cnf.interventions import Design
 from baselines.cnf.summaries import Summaries
 from coco.data import Kind, MultiContextData
 from coco.graph import Graph
@@ -95,7 +96,7 @@ def test_cnf1_finds_hidden_parents_in_eq3_data_with_hard_interventions(run):
 
 def test_cnf1_finds_common_causes_and_its_sets_hold_flagged_pairs_only(run):
     dataset = BinaryErdosRenyi(10, 5000, effects="strong").sample(RNG(0))
-    result = run(Cnf1(adjust=False), dataset, dag=True)
+    result = run(Cnf1(), dataset, dag=True)
     assert evaluate(result, dataset.truth)["mcc"] > 0.6
     assert pairs_within(result.groups) <= result.flagged
     assert set().union(*result.groups) == set().union(*result.flagged)
@@ -170,3 +171,37 @@ def test_adjusted_means_equal_a_loop_over_padded_cells(seed, rows, levels):
     summaries = Summaries(data, None, RNG(0), parts=1, spread=True)
 
     assert summaries.of("y", ("v", "w")).ravel() == pytest.approx(expected)
+
+
+def test_small_contexts_among_large_ones_raise_no_alarm():
+    rng = RNG(0)
+
+    def share_flagged(shared_shift):
+        blocks = {
+            str(context): rng.standard_normal((rows, 10)) + shared_shift * rng.standard_normal()
+            for context, rows in enumerate([20] * 3 + [600] * 9)
+        }
+        data = MultiContextData.from_arrays(blocks, "abcdefghij")
+        return len(Cnf2(permutations=199).detect(data, Knowledge(), rng=rng).flagged) / 45
+
+    assert np.mean([share_flagged(0) for _ in range(5)]) < 0.1
+    assert share_flagged(1) > 0.9
+
+
+def test_many_small_cells_raise_no_alarm():
+    def pvalue(rng):
+        blocks = {context: rng.integers(0, [2, 2, 10, 10, 5], (800, 5)) for context in ("seen", "done")}
+        design = Design(MultiContextData.from_arrays(blocks, "TYuvw"), {"done": {"T": "hard"}})
+        return design.comparison("T").directed_information("Y", "uvw", 0.5).pvalue
+
+    assert np.mean([pvalue(RNG(seed)) <= 0.05 for seed in range(60)]) <= 0.08
+
+
+@pytest.mark.parametrize("method", [Cnf1, Cnf3])
+def test_parents_are_adjusted_for_only_when_the_question_is_about_hidden_ones(run, method):
+    common = BinaryErdosRenyi(5, 200, edge_probability=0.8).sample(RNG(0))
+    hidden = replace(common, truth=replace(common.truth, meaning="hidden_parent"))
+    plain, adjusted = (run(method(adjust=adjust), common, dag=True).findings for adjust in (False, True))
+    assert plain != adjusted
+    assert run(method(), common, dag=True).findings == plain
+    assert run(method(), hidden, dag=True).findings == adjusted

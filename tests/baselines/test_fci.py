@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from itertools import combinations
@@ -19,6 +20,7 @@ from coco.data import MultiContextData
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.knowledge import Truth, pairs_within
+from experiments.bench.baselines import stock_jci_pag
 from synth.dataset import Dataset
 from synth.eq3 import Eq3
 
@@ -190,3 +192,36 @@ def test_limits(run, method, generator, message):
 def test_importing_the_baselines_leaves_causal_learn_alone():
     code = "import sys, baselines.fci, baselines.cnf; sys.exit('causallearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_answer_does_not_depend_on_the_hash_seed():
+    """Random verdicts of the test make the dense, contradictory graphs on which the order of sets matters."""
+    code = """if True:
+        import random
+        from baselines.fci.pag import find_pag
+        from causallearn.search.ConstraintBased import FCI
+
+        children = FCI.find_possible_children
+        def show(*args, **kwargs):
+            found = children(*args, **kwargs)
+            print([node.name for node in found])
+            return found
+        FCI.find_possible_children = show
+        for seed in range(5):
+            def test(x, y, given):
+                return random.Random(hash((seed, x, y, given))).random() ** 40
+            print(find_pag(test, 9, alpha=0.05, depth=1).tolist())
+    """
+    outputs = {
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "12"
+    }
+    assert len(outputs) == 1 and b"', '" in outputs.pop()
+
+
+def test_jci_with_indicators_gives_the_pag_of_causal_learn_as_it_comes():
+    for seed in range(4):
+        data = Eq3("offset", n_variables=5, n_contexts=4).sample(RNG(seed)).data
+        columns = np.hstack([data.values, indicators(data.context_index)])
+        ours = find_pag(FisherZ(np.hsplit(columns, 8)), 5, 3, alpha=0.05, depth=None)
+        assert (ours == stock_jci_pag(columns, 5)).all()
