@@ -52,7 +52,7 @@ def directed_information(*, rng: Generator, draws: int = 100) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def joint_criterion(*, rng: Generator, draws: int = 30) -> pd.DataFrame:
+def joint_criterion(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
     """How often the theorem's criterion calls three variables jointly confounded."""
     structures = {
         "no latent": Graph("XYV"),
@@ -69,7 +69,7 @@ def joint_criterion(*, rng: Generator, draws: int = 30) -> pd.DataFrame:
     return tally(lambda: {case: [joint(dag)] for case, dag in structures.items()}, draws)
 
 
-def symmetry(*, rng: Generator, draws: int = 30) -> pd.DataFrame:
+def symmetry(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
     """How often the score stays the same when the two variables change places."""
 
     def draw() -> Outcomes:

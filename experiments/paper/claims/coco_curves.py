@@ -73,6 +73,24 @@ def fig2(section: Section) -> Iterator[Claim]:
     )
 
 
+def switches(section: Section) -> Iterator[Claim]:
+    """The comparisons with JCI-FCI once more, with JCI-FCI run as the paper ran it."""
+    claim = _claims_on(section.runs[section.runs["case"].isin(PROTOCOLS)], "Fig. 2, base point")
+    coco, rival = "method == 'coco'", "method == 'jci_fci_strict_class'"
+    yield claim(
+        "CoCo beats JCI-FCI, given the class and read by ↔ alone",
+        "F1, CoCo − JCI-FCI",
+        _gap("f1", coco, rival),
+        least=SMALL,
+    )
+    yield claim(
+        "CoCo directs more causal edges than that JCI-FCI",
+        "Edge F1, CoCo − JCI-FCI",
+        _gap("edge_f1", coco, rival),
+        least=0,
+    )
+
+
 def fig4(section: Section) -> Iterator[Claim]:
     claim = _claims_on(_as_roles(section.runs).query(f"method == '{TRUE_PARTITIONS}'"), "Fig. 4")
     sparse, dense = (f"observed_shifts {side} 10 and 1 <= latent_shifts <= 15" for side in ("<", ">="))

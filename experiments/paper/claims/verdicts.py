@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
+from scipy.special import stdtrit
 
-from experiments.report.statistics import interval, interval_text
+from coco.wording import counted
+from experiments.report.statistics import UPPER_TAIL, interval, interval_text
 
 HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "does not hold", "unclear", "not run"
 
@@ -30,7 +32,7 @@ class Estimate:
 
     def __str__(self) -> str:
         text = interval_text(self.mean, self.low, self.high)
-        return f"{text} ({self.failed} runs failed)" if self.failed else text
+        return f"{text} ({counted(self.failed, 'run')} failed)" if self.failed else text
 
     def within(self, least: float = -math.inf, most: float = math.inf) -> str:
         """The verdict is clear only if the whole interval lies inside these bounds, or outside them."""
@@ -42,17 +44,19 @@ class Estimate:
 
 
 def estimate(metric: str, runs: pd.DataFrame, minus: pd.DataFrame | None = None) -> Estimate:
-    """The mean over all settings in `runs`, less that in `minus`.
+    """The mean of a metric in [0, 1] over all settings in `runs`, less that in `minus`.
 
-    Settings are averaged within each repetition, so the interval rests on independent values, and is a paired
-    one where both sides met the same data sets.
+    A difference is taken within each repetition, so it is a paired one where both sides met the same data.
     """
     sides = [side.drop_duplicates("run") for side in (runs, minus) if side is not None]
-    values, *other = (side.groupby("repetition")[metric].mean() for side in sides)
-    mean, low, high = interval(values - other[0] if other else values)
-    if not other and metric != "mcc":
-        low, high = max(low, 0), min(high, 1)
-    return Estimate(mean, low, high, sum(int((side["status"] != "ok").sum()) for side in sides))
+    failed = sum(int((side["status"] != "ok").sum()) for side in sides)
+    if minus is None:
+        mean, low, high = interval(sides[0][metric])
+        return Estimate(mean, max(low, 0), min(high, 1), failed)
+    first, second = (side.groupby("repetition")[metric].mean() for side in sides)
+    gaps = (first - second).dropna()
+    reach = stdtrit(len(gaps) - 1, UPPER_TAIL) * gaps.sem()
+    return Estimate(gaps.mean(), max(gaps.mean() - reach, -1), min(gaps.mean() + reach, 1), failed)
 
 
 def all_of(verdicts: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ from experiments.report.standard import INTERVALS, Row, curve_figure
 from experiments.report.statistics import means, wide
 from experiments.report.styles import Style
 
+ZERO = 1e-12  # nats; below it lies only rounding
 CASE_COLOURS = ("#88CCEE", "#44AA99", "#999933", "#332288", "#CC6677", "#AA4499")  # Paul Tol's muted scheme
 
 
@@ -19,7 +20,7 @@ def table1(section: Section) -> None:
         values.groupby(["graph", "direction"], sort=False)["nats"].agg(["min", "max", "size"]).reset_index()
     )
     texts = [
-        f"{low:.2g} to {high:.2g}" if high > 1e-12 else "0"
+        f"{low:.2g} to {high:.2g}" if high > ZERO else "0"
         for low, high in zip(ranges["min"], ranges["max"], strict=True)
     ]
     shown = ranges.assign(text=texts).pivot(index="graph", columns="direction", values="text")

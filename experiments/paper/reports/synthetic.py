@@ -8,15 +8,20 @@ from coco.outputs.escape import for_plot
 from experiments.report.drawing import curves, heatmap, legend, new_figure
 from experiments.report.section import Section
 from experiments.report.standard import INTERVALS, Row, curve_figure, standard_tables
-from experiments.report.statistics import means
+from experiments.report.statistics import means, wide
 from experiments.report.styles import Style, title
 
 LEVEL = 0.05  # of the Z-test: the rate at which a test that sees nothing would flag pairs
+BASE_CONTEXTS = 10
 SHIFTS = ("observed_shifts", "latent_shifts")
 SPARSE_BELOW = 10  # shifts among Fig. 4's 20 contexts, as the paper colours them
 
 
 def fig2(section: Section) -> None:
+    base = section.runs[section.runs["panel"].str.endswith("_contexts")]
+    if "protocol" in base and not (base := base[base["n_contexts"] == BASE_CONTEXTS]).empty:
+        summary = means(base, ["protocol"], [*section.metrics, "recall", "fpr"])
+        section.table("base_point", wide(summary, section.styles), f"The base point. {INTERVALS}", summary)
     for name, runs, caption in _protocols(section):
         methods = list(runs["method"].unique())
         family = [method for method in methods if "fci" not in method]

@@ -1,0 +1,82 @@
+"""What the CoCo paper says of the Sachs data. There is one data set, so there are no intervals."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from coco.wording import listed
+from experiments.paper.claims.verdicts import Claim, holds_if
+from experiments.paper.reports.sachs import pair_counts
+from experiments.report.section import Section
+
+METHOD = "coco_oracle_dag"
+ALPHA = 0.05
+
+
+def fig3(section: Section) -> Iterator[Claim]:
+    for run in _counted(section, METHOD).head(1).itertuples():
+        children = {child for members in section.truth(run.dataset).latents.values() for child in members}
+        best = max(section.prediction(run.run).groups or [()], key=lambda group: len(children & set(group)))
+        yield Claim(
+            "Fig. 3",
+            "With PKC hidden, one set holds its four children and two other molecules",
+            "The set with most of its children; their pairs flagged",
+            {"Ours": f"{listed(best) or 'No set'}; {run.found} of {run.true} pairs"},
+            holds_if(children <= set(best) and len(best) <= len(children) + 2),
+            f"The conditions differ too much: a molecule has {run.groups:.1f} mechanisms on average, "
+            f"and {run.undecided} pairs cannot be decided.",
+        )
+
+
+def fig6(section: Section) -> Iterator[Claim]:
+    if (shifts := section.computed.get("shifts")) is not None:
+        pvalues = shifts.set_index("variable")["pvalue"]
+        both, others = pvalues[["Raf", "Mek"]], pvalues.drop(["Raf", "Mek"])
+        yield Claim(
+            "Fig. 6",
+            "Under U0126 the mechanisms of Raf and Mek both shift",
+            "The larger of their two p-values",
+            {
+                "Ours": f"{both.max():.0e}; {(others < ALPHA).sum()} of the other {len(others)} molecules shift too"
+            },
+            holds_if(both.max() < ALPHA),
+        )
+
+
+def fig7(section: Section) -> Iterator[Claim]:
+    if not (runs := _counted(section, METHOD)).empty:
+        flagged = runs["raf_mek"].dropna()
+        yield Claim(
+            "§6.2",
+            "Raf and Mek are confounded whichever other molecule is hidden",
+            "Hidden molecules for which they are flagged",
+            {"Ours": f"{flagged.sum():g} of {len(flagged)}"},
+            holds_if(bool(flagged.all())),
+        )
+        others = runs[runs["hide"] != "PKC"]
+        extra = {
+            pair
+            for run in others.itertuples()
+            for pair in section.prediction(run.run).flagged - section.truth(run.dataset).confounded
+        } - {frozenset(("Raf", "Mek"))}
+        yield Claim(
+            "§6.2",
+            "Apart from those, hiding the other molecules gives one false edge",
+            "Other pairs wrongly flagged in any of these runs",
+            {"Ours": str(len(extra))},
+            holds_if(len(extra) <= 1),
+            "The paper counts edges from a latent to a set; here pairs are counted, each tested at 0.05.",
+        )
+    for run in _counted(section, "jci_fci").query("hide == 'PKC'").head(1).itertuples():
+        yield Claim(
+            "Fig. 7",
+            "JCI-FCI finds none of PKC's effects and two false ones",
+            "Pairs of its children found; other pairs flagged",
+            {"Ours": f"{run.found} of {run.true}; {run.spurious}"},
+            holds_if(run.found == 0),
+            "Here every possibly confounded edge counts, not ↔ alone.",
+        )
+
+
+def _counted(section: Section, method: str) -> pd.DataFrame:
+    return pair_counts(section, section.runs.query("method == @method and repetition == 0"))

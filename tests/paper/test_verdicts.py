@@ -1,0 +1,66 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest, ttest_rel
+
+from experiments.paper.claims.verdicts import (
+    FAILS,
+    HOLDS,
+    NOT_RUN,
+    UNCLEAR,
+    Claim,
+    Estimate,
+    all_of,
+    claims_table,
+    estimate,
+)
+
+
+def runs(values, name="a"):
+    count = len(values)
+    keys = [f"{name}{index}" for index in range(count)]
+    return pd.DataFrame({"run": keys, "repetition": range(count), "f1": values, "status": "ok"})
+
+
+@pytest.mark.parametrize(
+    ("found", "verdict"),
+    [
+        (Estimate(0.5, 0.45, 0.55), HOLDS),
+        (Estimate(0.5, 0.35, 0.55), UNCLEAR),
+        (Estimate(0.7, 0.55, 0.85), UNCLEAR),
+        (Estimate(0.7, 0.65, 0.75), FAILS),
+        (Estimate(0.2, 0.1, 0.3), FAILS),
+        (Estimate(0.5), UNCLEAR),
+        (Estimate(), NOT_RUN),
+    ],
+)
+def test_a_verdict_needs_the_whole_interval(found, verdict):
+    assert found.within(0.4, 0.6) == verdict
+
+
+def test_a_claim_is_as_weak_as_its_weakest_part():
+    assert all_of([HOLDS, UNCLEAR]) == UNCLEAR
+    assert all_of([HOLDS, FAILS, UNCLEAR]) == FAILS
+
+
+def test_a_difference_has_the_paired_t_interval():
+    a, b = np.random.default_rng(0).random((2, 20))
+    found = estimate("f1", runs(a), minus=runs(b, "b"))
+    assert (found.low, found.high) == pytest.approx(tuple(ttest_rel(a, b).confidence_interval()))
+
+
+def test_a_run_that_two_panels_share_counts_once():
+    once = runs([1.0] * 9 + [0.0])
+    found = estimate("f1", pd.concat([once, once]))
+    assert (found.low, found.high) == pytest.approx(tuple(binomtest(9, 10).proportion_ci(method="wilson")))
+
+
+def test_failed_runs_are_named_and_nothing_is_made_up_without_runs():
+    some = runs([0.2, 0.4, np.nan]).assign(status=["ok", "ok", "timeout"])
+    assert "1 run failed" in str(estimate("f1", some))
+    assert estimate("f1", some.iloc[:0]).within(least=0) == NOT_RUN
+
+
+def test_a_cause_is_shown_only_beside_a_difference():
+    table = claims_table(Claim("Fig. 1", "", "", {}, verdict, "why") for verdict in (HOLDS, FAILS))
+    assert table["Cause"].tolist() == ["", "why"]
