@@ -43,7 +43,7 @@ def _with_separate_shifts(setting: Eq3, rng: Generator) -> Model:
     while True:
         model = setting.draw(rng)
         own = (model.truth.own_partitions or {}).values()
-        shifted = [frozenset(min(groups, key=len)) for groups in own if len(groups) > 1]
+        shifted = [sorted(groups, key=len)[0] for groups in own if len(groups) > 1]
         if model.truth.graph.parents("X2") and len(set(shifted)) == len(own):
             return model
 

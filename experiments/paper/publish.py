@@ -2,8 +2,8 @@
 
     python -m experiments.paper.publish docs/reproduction.md results/paper results/reference
 
-In the page, a table stands between `<!-- table EXPERIMENT/NAME -->` and `<!-- end -->`, and a figure is a link
-to PAGE/EXPERIMENT/NAME.png. The files behind both are copied into the folder PAGE beside it.
+In the page, a table stands between `<!-- table EXPERIMENT/NAME -->` and `<!-- end -->`, and a figure is a
+link to PAGE/EXPERIMENT/NAME.png. The files behind both are copied into the folder PAGE beside it.
 """
 
 import argparse

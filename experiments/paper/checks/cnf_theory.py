@@ -89,7 +89,7 @@ def symmetry(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
 
 
 def positivity(*, rng: Generator, draws: int = 200) -> pd.DataFrame:
-    """How often a pair with an edge has a score above zero: exactly in setting 1, at level 0.05 in the others."""
+    """How often X → Y scores above zero: exactly in setting 1, and at level 0.05 in the others."""
 
     def draw() -> Outcomes:
         outcomes = {}

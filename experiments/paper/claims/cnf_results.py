@@ -59,7 +59,8 @@ def table2(section: Section) -> Iterator[Claim]:
                 found[method].within(least=value - TOLERANCE)
                 for method, value in zip(SETTINGS, published, strict=True)
             ),
-            "The effects are too weak for a test at 500 rows. The published values are about those of flagging all pairs.",
+            "The effects are too weak for a test at 500 rows. "
+            "The published values are about those of flagging all pairs.",
         )
 
 

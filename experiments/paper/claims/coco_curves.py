@@ -159,7 +159,7 @@ def fig5(section: Section) -> Iterator[Claim]:
 
 def _as_roles(runs: pd.DataFrame) -> pd.DataFrame:
     """A variant with the authors' analysis stands for the method that it varies."""
-    return runs.assign(method=runs["method"].replace(ROLES), axis=runs["panel"].str.partition("_")[2])
+    return runs.assign(method=runs["method"].replace(ROLES), axis=runs["panel"].str.split("_", n=1).str[-1])
 
 
 def _level(metric: str, where: str) -> Measure:

@@ -32,13 +32,12 @@ def fig6(section: Section) -> Iterator[Claim]:
     if (shifts := section.computed.get("shifts")) is not None:
         pvalues = shifts.set_index("variable")["pvalue"]
         both, others = pvalues[["Raf", "Mek"]], pvalues.drop(["Raf", "Mek"])
+        also = f"{(others < ALPHA).sum()} of the other {len(others)} molecules shift too"
         yield Claim(
             "Fig. 6",
             "Under U0126 the mechanisms of Raf and Mek both shift",
             "The larger of their two p-values",
-            {
-                "Ours": f"{both.max():.0e}; {(others < ALPHA).sum()} of the other {len(others)} molecules shift too"
-            },
+            {"Ours": f"{both.max():.0e}; {also}"},
             holds_if(both.max() < ALPHA),
         )
 

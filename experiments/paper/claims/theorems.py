@@ -27,7 +27,8 @@ COCO = (
         "lemma_3_1_level",
         "Rejections at α = 0.05",
         {"unconfounded": (0.045, 0.055)},
-        "With a fixed number of groups t tends to a standardised χ², not a normal. For two groups each the limit is 0.068.",
+        "With a fixed number of groups t tends to a standardised χ², not a normal. "
+        "For two groups each the limit is 0.068.",
     ),
     Statement("Lemma 3.1", "Power tends to 1", "lemma_3_1_power", "Rejections", {"confounded": ALWAYS}),
     Statement(
@@ -66,7 +67,8 @@ COCO = (
         "proposition_3_2",
         "Share of variables, by what the wrong DAG gives them",
         {"wrong parents": ALWAYS, "no parents": ALWAYS},
-        "If the wrong DAG makes the variable a root, the right side is 0. The sum over variables, Theorem 3.2, is not affected.",
+        "If the wrong DAG makes the variable a root, the right side is 0. "
+        "The sum over variables, Theorem 3.2, is not affected.",
     ),
     Statement(
         "Theorem 3.2",

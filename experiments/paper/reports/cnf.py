@@ -40,7 +40,7 @@ def table2(section: Section) -> None:
 
 
 def scores(section: Section) -> None:
-    """A column for each method and a line for each case: the score of X and Y, and how often they are flagged."""
+    """The score of X and Y, and how often they are flagged: a column a method and a line a case."""
     runs = pair_scores(section)
     summary = means(runs, ["case", "n_rows"], ["score", "flagged"])
     cases = {

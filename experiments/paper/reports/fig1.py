@@ -17,8 +17,9 @@ LAYERS = {
 def draw(section: Section) -> None:
     for protocol, table in section.computed.items():
         caption = (
-            f"Protocol {protocol}. Top: the data of each context. Middle: the true mechanisms. Bottom: what the "
-            "shift test finds without seeing Z. Within a row, one colour and letter is one mechanism."
+            f"Protocol {protocol}. Top: the data of each context. Middle: the true mechanisms. "
+            "Bottom: what the shift test finds without seeing Z. "
+            "Within a row, one colour and letter is one mechanism."
         )
         section.figure(f"fig1_{protocol}", picture(table), table, caption)
 

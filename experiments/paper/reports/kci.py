@@ -41,7 +41,7 @@ def _differences(section: Section, runs: pd.DataFrame) -> None:
         section.table("differences", wide(summary, section.styles), caption, summary)
     if not (found := pd.DataFrame(shifts, columns=[*runs, "Shifts found", "False shifts"])).empty:
         summary = means(found.dropna(subset="Shifts found"), ["panel"], ["Shifts found", "False shifts"])
-        caption = "The share of pairs of contexts that end in different groups, where the true partition parts them and where not."
+        caption = "Pairs of contexts that were parted, of those that the oracle parts and of the rest."
         section.table("shifts", wide(summary, section.styles), caption, summary)
 
 

@@ -160,5 +160,5 @@ def _partitions(section: Section, runs: pd.DataFrame) -> None:
             figure, axes = new_figure(width="column", height=2.3)
             partition_grid(axes[0, 0], mechanisms)
             axes[0, 0].tick_params(axis="x", labelrotation=90)
-            caption = f"The mechanisms that {section.styles[method].label} found. Within a row, one letter is one mechanism."
+            caption = f"{section.styles[method].label}: within a row, one letter or blank is one mechanism."
             return section.figure("partitions", figure, mechanisms.reset_index(), caption)

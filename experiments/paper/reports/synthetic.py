@@ -81,7 +81,7 @@ def _with_level(section: Section, runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _protocols(section: Section) -> Iterator[tuple[str, pd.DataFrame, str]]:
-    """Panels are named PROTOCOL_AXIS. The caption names what was run, which the command line may have changed."""
+    """Panels are named PROTOCOL_AXIS. The caption names the data that was in fact used."""
     for name, runs in section.runs.groupby(section.runs["panel"].str.partition("_")[0], sort=False):
         used = ", ".join(runs["protocol" if "protocol" in runs else "generator"].unique())
         yield str(name), runs, f"Data: {used}. {INTERVALS} Repetitions: {runs['repetition'].max() + 1}."
