@@ -26,6 +26,7 @@ ASSUMPTIONS = (
     "The graph over the observed variables is right.",
     "Mechanisms shift independently of each other, each in few of the contexts.",
     "A hidden cause shifts too; one that is the same in all contexts cannot be seen.",
+    "A variable's parents overlap between contexts; where they do not, no shift can be found.",
 )
 
 

@@ -13,6 +13,8 @@ from coco.agreement import entropy
 from coco.arrays import Bools, Floats, Ints
 from coco.partitions import refine
 
+SPLIT_EIGENVALUE = 0.35  # of two sets that each keep about two thirds of their information inside
+
 
 @dataclass(frozen=True)
 class JointTest:
@@ -56,7 +58,7 @@ def confounded_sets(
     """Spectral clustering on the mutual information of the flagged pairs. Both matrices are symmetric.
 
     The paper leaves two things open. Here a variable in no flagged pair stays ungrouped, and the number of
-    sets, unless given, is where the spectrum has its widest gap. Fewer sets come back if the pairs allow no
+    sets, unless given, is the number of large eigenvalues. Fewer sets come back if the pairs allow no
     more; if they fall apart into more, the strongest are kept.
     """
     weights = np.where(flagged, information, 0.0)
@@ -65,7 +67,7 @@ def confounded_sets(
         return []
     affinity = weights[np.ix_(linked, linked)]
     pieces, labels = connected_components(affinity > 0)
-    count = _widest_gap(affinity, pieces) if count is None else min(count, len(linked) // 2)
+    count = min(count or _slow_modes(affinity), len(linked) // 2)
     if count > pieces:
         labels = _spectral_labels(affinity, count, rng)
     sets = [np.flatnonzero(labels == label) for label in np.unique(labels)]
@@ -73,10 +75,10 @@ def confounded_sets(
     return [linked[members].tolist() for members in sets[:count] if len(members) > 1]
 
 
-def _widest_gap(affinity: Floats, least: int) -> int:
+def _slow_modes(affinity: Floats) -> int:
+    """A random walk on the pairs has the eigenvalue 1 for each piece, and nearly 1 for a loose split."""
     scale = affinity.sum(axis=1) ** -0.5
-    gaps = -np.diff(np.linalg.eigvalsh(affinity * scale * scale[:, None])[::-1])
-    return least + int(np.argmax(gaps[least - 1 : len(affinity) // 2].round(9)))
+    return int((np.linalg.eigvalsh(affinity * scale * scale[:, None]) > SPLIT_EIGENVALUE).sum())
 
 
 def _spectral_labels(affinity: Floats, count: int, rng: Generator) -> Ints:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from math import prod
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebvander
 
 from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
@@ -80,13 +79,23 @@ def _terms(data: MultiContextData, parent: str, cosines: int) -> tuple[list[Floa
         levels = indicators(column, MAX_LEVELS)
         return [levels], [levels]
     linear = tamed(column)[None]
-    waves = chebvander(np.cos(np.pi * data.ranks(parent)), max(cosines, MAX_DEGREE)).T[1:]  # cos(kπ · rank)
+    waves = _cosines(data.ranks(parent), max(cosines, MAX_DEGREE))
     by_degree = [linear, *waves[1:MAX_DEGREE, None]]
     if data.kind(parent) is Kind.DISCRETE:
         levels = indicators(column, MAX_LEVELS)
         return [levels], by_degree[: max(len(levels) - 1, 1)]
     square = linear * linear
     return [linear, square, square * linear, waves[:cosines]], by_degree
+
+
+def _cosines(ranks: Floats, count: int) -> Floats:
+    """cos(kπ · rank) for k = 1 … count, by Chebyshev's recurrence."""
+    waves = np.empty((count + 1, len(ranks)))
+    waves[0], waves[1] = 1, np.cos(np.pi * ranks)
+    twice = 2 * waves[1]
+    for k in range(2, count + 1):
+        np.subtract(np.multiply(twice, waves[k - 1], out=waves[k]), waves[k - 2], out=waves[k])
+    return waves[1:]
 
 
 def _products(graded: Sequence[Sequence[Floats]], degree: int) -> list[Product]:

@@ -23,6 +23,9 @@ BATCH_VALUES = 2_000_000  # held at once
 BASIS_RIDGE = 1e-7  # for each row; only there to absorb collinear terms
 VARIANCE_FLOOR = 0.05  # a fraction of one row's variance: features that hardly vary give no evidence
 
+# Once glibc has freed a block this large it keeps smaller ones for reuse, instead of paging each in afresh.
+np.empty(BATCH_VALUES)
+
 
 @dataclass(frozen=True)
 class _Aspect:
@@ -33,10 +36,12 @@ class _Aspect:
     share: float  # of the level
 
 
+@np.errstate()  # restores the buffer size
 def shift_pvalues(
     data: MultiContextData, target: str, parents: Sequence[str], first: Ints, second: Ints
 ) -> Floats:
     """A p-value for each pair of contexts (first[k], second[k]), given by position."""
+    np.setbufsize(256)  # with a larger one, NumPy copies broadcast operands, which doubles their time
     test = _Regressions(data, target, parents)
     held = 2 * test.sizes.mean() * test.width + len(test.basis) ** 2 + len(test.weight_of) ** 2
     # Square tiles of the matrix of pairs share their contexts, which makes few and large products.
@@ -92,13 +97,10 @@ class _Regressions:
         whiten, freedom = _whitening(grams, BASIS_RIDGE * rows)
         fits, noise = self._first_fits(whiten, first, second)
 
-        # One allocation: many of middling size would each be paged in afresh.
-        store, sides = np.empty(rows.sum() * self.width), []
-        moments = np.zeros((self.width, len(first), functions))
+        sides, moments = [], np.zeros((self.width, len(first), functions))
         for context in np.union1d(first, second).tolist():
             pairs, own = ((first == context) | (second == context)).nonzero()[0], self.slices[context]
-            size = self.width * len(pairs) * self.sizes[context]
-            terms, store = store[:size].reshape(self.width, len(pairs), -1), store[size:]
+            terms = np.empty((self.width, len(pairs), self.sizes[context]))
             self._fill(terms, own, first[pairs] == context, fits[:, pairs], noise[pairs])
             moments[:, pairs] += _times(terms, self.basis[:, own].T)
             sides.append((pairs, own, terms))
@@ -140,7 +142,7 @@ class _Regressions:
     def _fill(self, terms: Floats, own: slice, is_first: Floats, fits: Floats, noise: Floats) -> None:
         """Terms × pairs × rows: the surprise at the context, then the target's features. All in place."""
         surprise, residual = terms[0], terms[1]
-        terms[:2] = _times(fits, self.basis[:, own])
+        _times(fits, self.basis[:, own], out=terms[:2])
         np.exp(np.minimum(surprise, 50, out=surprise), out=surprise)
         surprise += 1
         np.subtract(is_first[:, None] * 1.0, np.reciprocal(surprise, out=surprise), out=surprise)
@@ -168,7 +170,7 @@ class _Regressions:
         whiten, freedom = _whitening(covariance, np.full(len(sums), VARIANCE_FLOOR))
         starts = np.cumsum([0] + [len(aspect.weights) * len(aspect.features) for aspect in self.aspects[:-1]])
         statistics = np.add.reduceat((whiten @ sums[:, :, None])[:, :, 0] ** 2, starts, axis=1)
-        # Fitting shrinks the residuals. A weighted sum loses as much as its variance does; a plain one does not.
+        # Fitting shrinks the residuals and so the variances. Weighted sums shrink alike; plain ones do not.
         statistics[:, [aspect.weights.start == 0 for aspect in self.aspects]] *= unfitted[:, None]
         freedom = np.add.reduceat(freedom, starts, axis=1)
         pvalues = np.minimum(chdtrc(np.maximum(freedom, 1), statistics), 1 - 1e-16)
@@ -176,17 +178,20 @@ class _Regressions:
         return -np.expm1((np.log1p(-pvalues) * shares.sum(axis=1, keepdims=True) / shares).max(axis=1))
 
 
-def _times(stacked: Floats, matrix: Floats) -> Floats:
+def _times(stacked: Floats, matrix: Floats, out: Floats | None = None) -> Floats:
     """stacked @ matrix, as one product rather than one for each layer."""
-    return (stacked.reshape(-1, len(matrix)) @ matrix).reshape(*stacked.shape[:2], -1)
+    out = np.empty((*stacked.shape[:2], matrix.shape[1])) if out is None else out
+    multiply = np.dot if len(matrix) == 1 else np.matmul  # matmul has no fast path for outer products
+    multiply(stacked.reshape(-1, len(matrix)), matrix, out=out.reshape(-1, out.shape[2]))
+    return out
 
 
 def _whitening(matrices: Floats, ridges: Floats) -> tuple[Floats, Floats]:
     """Inverse Cholesky factors with a ridge, and the degrees of freedom that each row adds. In place."""
     np.einsum("pii->pi", matrices)[:] += ridges[:, None]
-    for matrix in matrices:  # several times faster than NumPy's batched general inverse
-        factor, failed = dpotrf(matrix.T, overwrite_a=True)
+    for matrix in matrices.transpose(0, 2, 1):  # several times faster than NumPy's batched general inverse
+        factor, failed = dpotrf(matrix, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("A Gram matrix is not positive definite.")
-        matrix.T[:] = dtrtri(factor, overwrite_c=True)[0]
+        matrix[:] = dtrtri(factor, overwrite_c=True)[0]
     return matrices, 1 - ridges[:, None] * np.einsum("pij,pij->pi", matrices, matrices)

@@ -10,7 +10,7 @@ from itertools import cycle, islice
 import numpy as np
 from numpy.random import Generator
 
-from coco.arrays import Floats
+from coco.arrays import Floats, Ints
 from coco.data import MultiContextData
 
 Law = Callable[[Generator, int | tuple[int, int]], Floats]
@@ -38,9 +38,9 @@ def _table(blocks: list[Floats]) -> MultiContextData:
     return MultiContextData.from_arrays({f"c{index}": block for index, block in enumerate(blocks)}, names)
 
 
-def _effects(curves: Floats, parents: Floats) -> Floats:
+def _effects(curves: Ints, parents: Floats) -> Floats:
     """Rows × parents."""
-    return np.reshape([CURVES[int(k)](x) for k, x in zip(curves, parents.T, strict=True)], parents.T.shape).T
+    return np.reshape([CURVES[k](x) for k, x in zip(curves, parents.T, strict=True)], parents.T.shape).T
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ CHANGES = ("mean", "weight", "noise scale", "noise shape", "functional form")
 
 def changed_pair(change: str | None, parents: int, rows: int, rng: Generator) -> MultiContextData:
     """Two contexts with a change that is hard to see at 500 rows. None leaves the mechanism as it is."""
-    curves, drift, blocks = rng.integers(len(CURVES), size=parents), rng.choice([0, 0.4]), []
+    curves, drift, blocks = rng.integers(len(CURVES), size=parents), rng.choice([0, 0.4]), list[Floats]()
     for changed in (None, change):
         x = rng.normal(size=(rows, parents)) + drift * len(blocks)
         law = rng.choice(["skewed", "two-humped", "counts"]) if changed == "noise shape" else "normal"
