@@ -21,7 +21,7 @@ from experiments.harness.catalogue import Catalogue
 from experiments.harness.experiment import Experiment
 from experiments.harness.recipe import Recipe, parameters
 
-KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept", "in_suite")]
+KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept")]
 OPEN = ("generator", "method", "grid", "panels", "compute", "quick")  # checked later, against the classes
 
 
@@ -78,7 +78,7 @@ def experiments_of(overrides: Sequence[str], multirun: bool, catalogue: Catalogu
 
 
 def experiment_from(
-    config: DictConfig, name: str, overrides: Sequence[str], swept: tuple[str, ...], in_suite: bool
+    config: DictConfig, name: str, overrides: Sequence[str], swept: tuple[str, ...]
 ) -> Experiment:
     OmegaConf.set_struct(config, False)
     if "experiment" in config:
@@ -103,9 +103,7 @@ def experiment_from(
     values = {key: value for key, value in values.items() if key in KEYS}
     if isinstance(values.get("methods"), str):
         values["methods"] = [values["methods"]]
-    return Recipe.checked(
-        Experiment, values | {"name": name, "typed": typed, "swept": swept, "in_suite": in_suite}
-    ).build()
+    return Recipe.checked(Experiment, values | {"name": name, "typed": typed, "swept": swept}).build()
 
 
 def _expand(
@@ -132,7 +130,7 @@ def _expand(
                 raise InputError(f"{unknown_name('key', key, map(str, config))} {hint}") from None
         raise
     if not config.parts:
-        yield experiment_from(config, name, local, swept, bool(within))
+        yield experiment_from(config, name, local, swept)
     inherited = ["size=quick"] if config.size == "quick" else []
     for part in config.parts:
         yield from _expand([f"experiment={part}", *inherited, *others], swept, catalogue, (*within, name))

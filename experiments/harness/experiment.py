@@ -45,7 +45,6 @@ class Experiment:
     name: str
     typed: dict  # the command line's values by dotted key; they win over panels
     swept: tuple  # those of its keys that take several values under -m
-    in_suite: bool
     out: Path | int | None
     seed: int
     repetitions: int

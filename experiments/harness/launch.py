@@ -15,7 +15,7 @@ from coco.errors import InputError
 from experiments.harness.catalogue import Catalogue
 from experiments.harness.compose import experiments_of, for_hydra, launcher_config, quoted
 from experiments.harness.folders import import_from, search_path
-from experiments.harness.plan import plan_of
+from experiments.harness.plan import Plan
 from experiments.harness.runner import compute
 from experiments.harness.store import Store
 
@@ -54,6 +54,8 @@ def _run_point(_: DictConfig, *, folders: tuple[Path, ...], folder: Path, paths:
     GlobalHydra.instance().clear()
     catalogue = Catalogue(folders)
     experiments = experiments_of(overrides, False, catalogue)
-    plan, store = plan_of(experiments, catalogue), Store.open(folder)
+    plan, store = Plan(catalogue), Store.open(folder)
+    for experiment in experiments:
+        plan.add(experiment)
     store.save_layouts({}, plan.fingerprints.codes.values())
     compute(plan, store, jobs=experiments[0].jobs or 1, dask=experiments[0].dask)

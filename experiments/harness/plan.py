@@ -1,7 +1,7 @@
 """From experiments to the runs that they need, each named by a key that covers all it depends on."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -44,18 +44,15 @@ class Plan:
                 self._add_computation(experiment, name, spec, layout)
         if not layout["entries"] and not layout["computed"] and not experiment.report:
             raise InputError(f"Experiment {experiment.name!r} has nothing to run. Give it methods=[…].")
-        for key in flat(experiment.typed):  # it would be ignored, and a sweep over it would show no effect
-            kind, _, rest = key.removeprefix("grid.").partition(".")
-            name = rest.rpartition(".")[0]
-            if (
-                kind == "method"
-                and name
-                and not experiment.in_suite
-                and name.partition(".")[0] not in self._used
-            ):
-                raise InputError(f"{key} is set, but {name} is not among the methods.")
         if layout["reference"] and "reference" in experiment.typed:
             require_choice("reference", layout["reference"], layout["methods"])
+
+    def check_used(self, experiment: Experiment) -> None:
+        """A parameter of a method that never runs would be ignored, and a sweep over it show no effect."""
+        for key in flat(experiment.typed):
+            kind, *path = key.removeprefix("grid.").split(".")
+            if kind == "method" and len(path) > 1 and path[0] not in self._used:
+                raise InputError(f"{key} is set, but {path[0]} is not among the methods.")
 
     def _add_point(self, experiment: Experiment, point: Point, layout: dict[str, Any]) -> None:
         self._runs += len(point.methods) * point.repetitions
@@ -170,13 +167,15 @@ class Plan:
         return self._built[key]
 
 
-def plan_of(experiments: Iterable[Experiment], catalogue: Catalogue, command: str = "") -> Plan:
+def plan_of(experiments: Sequence[Experiment], catalogue: Catalogue, command: str = "") -> Plan:
     plan = Plan(catalogue, command)
     for experiment in experiments:
         try:
             plan.add(experiment)
         except InputError as error:
             raise InputError(f"In experiment {experiment.name}: {error}") from error
+    for experiment in experiments:
+        plan.check_used(experiment)
     return plan
 
 

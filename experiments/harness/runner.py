@@ -9,6 +9,7 @@ from typing import Any
 from tqdm import tqdm
 
 from coco.outputs.escape import for_terminal
+from coco.wording import counted
 from experiments.harness.folders import search_path
 from experiments.harness.jobs import Finished, Job
 from experiments.harness.plan import Plan
@@ -27,7 +28,7 @@ def compute(plan: Plan, store: Store, *, jobs: int | None, dask: str | None = No
         if (runs := {key: step for key, step in job.runs.items() if key not in done})
     ]
     total, lacking = (sum(len(job.runs) for job in group) for group in (plan.jobs.values(), todo))
-    print(f"{total:,} runs: {total - lacking:,} stored, {lacking:,} to compute.", file=sys.stderr)
+    print(f"{counted(total, 'run')}: {total - lacking:,} stored, {lacking:,} to compute.", file=sys.stderr)
     if not todo:
         return
     batches: Generator[list[Finished], None, None]

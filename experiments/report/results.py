@@ -77,4 +77,4 @@ class Results:
                 pd.DataFrame({"dataset": datasets, "run": keys}),
             ],
             axis=1,
-        )
+        ).drop_duplicates([*settings, "run"], ignore_index=True)  # as from -m repetitions=2,5

@@ -47,7 +47,7 @@ class Plain:
 
 
 class Logged(Plain):
-    """While the file `stall` exists, the fourth call and later ones never return, and hold the interpreter lock."""
+    """While the file `stall` exists, calls after the third hang, holding the interpreter lock."""
 
     def before(self, data, knowledge):
         log_call()

@@ -115,14 +115,15 @@ def test_a_run_depends_on_the_code_that_it_can_import_and_no_other(desk):
     desk.write("helper.py", '"""Now explained."""\nSCORE  =  0  # low\n')
     desk.write("unrelated.py", "SCORE = 1\n")
     assert keys(planned()) == keys(first)
-    desk.write("helper.py", "SCORE = 1\n")
+    current = planned()
+    (desk.folder / "helper.py").write_text("SCORE = 1\n")
     assert keys(planned()).isdisjoint(keys(first))
     covered = set(first.fingerprints.sources)
     assert {"helped", "helper", "mine", "synth.eq3", "coco.metrics"} <= covered
     assert not any(name.startswith(("experiments.report", "baselines", "coco.plus")) for name in covered)
 
     store = Store.create(desk.folder / "out")
-    compute(first, store, jobs=1)  # planned on the earlier helper
+    compute(current, store, jobs=1)  # planned on the earlier helper
     [(status, message)] = store.select("SELECT status, message FROM runs")
     assert status == "error" and "helper differs" in message
 
