@@ -13,6 +13,7 @@ from coco.inputs.mechanism import load_mechanism
 from coco.inputs.names import Names
 from coco.inputs.sheet import Layout
 from coco.inputs.study import load_study
+from coco.outputs.shifts import with_shifts
 from coco.outputs.ticker import ticking
 from coco.parallel import threads
 from coco.result import Result
@@ -75,6 +76,7 @@ def detect(
         )
     with threads(jobs), ticking(f"Running {detector.name}"):
         detection = run_detector(detector, data, knowledge, rng=np.random.default_rng(seed))
+        detection = with_shifts(detection, data)
     return Result.of(detector, data, knowledge, detection, seed)
 
 

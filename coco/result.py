@@ -32,6 +32,7 @@ class Result:
     detection: Detection
     graph: Graph | None  # as the method used or found it, or else as it was given
     data_notes: tuple[str, ...]  # what was done to the table
+    corrected: bool = False  # whether the p-values already allow for the number of pairs
 
     @classmethod
     def of(
@@ -47,6 +48,7 @@ class Result:
             detection,
             detection.graph or knowledge.graph,
             data.notes,
+            getattr(detector, "corrects_pvalues", False),
         )
 
     @property
@@ -101,6 +103,7 @@ class Result:
             "rows": dict(self.rows),
             "notes": self.notes,
             "assumptions": self.assumptions,
+            "pvalues_corrected": self.corrected,
             "settings": self.settings,
             "seed": self.seed,
             "version": coco.__version__,

@@ -21,6 +21,7 @@ from coco.wording import counted, listed, quoted
 
 FALSE_ALARM = 1e-4  # for one table
 MAX_COUNTS = 20_000_000  # values × contexts that are compared in one column
+NEARLY_ALL = 0.99
 RARE = 0.05  # a commoner value, such as a detection limit, says nothing about where a row came from
 Pair = tuple[int, int]
 
@@ -48,7 +49,7 @@ def drop_copied_rows(draft: Draft) -> None:
     matches = {
         pair: both
         for pair, both in matches.items()
-        if len(both) >= 0.99 * len(_matched(design_keys, rows, pair))
+        if len(both) >= NEARLY_ALL * len(_matched(design_keys, rows, pair))
     }
     sizes, copied = draft.sizes(), np.zeros(len(keys), dtype=bool)
     originals: dict[int, int] = {}
@@ -68,7 +69,7 @@ def drop_copied_rows(draft: Draft) -> None:
 
 
 def blank_copied_values(draft: Draft, designed: Collection[str], effects: Collection[str]) -> None:
-    """Single columns. Copied values become missing on both sides, since either may be the original.
+    """Single columns. Copied values become missing, on both sides unless one must be the original.
 
     An experimenter may well set the same values in each context, but not those of the graph's `effects`.
     """
@@ -83,18 +84,19 @@ def blank_copied_values(draft: Draft, designed: Collection[str], effects: Collec
         for pair in pairs:
             columns_of[pair].append(name)
     rows = _rows_by_context(draft) if columns_of else []
-    copied = {pair: _matched(_row_keys(draft, names), rows, pair) for pair, names in columns_of.items()}
+    copied = {pair: _copies(_row_keys(draft, names), rows, pair) for pair, names in columns_of.items()}
     places: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for pair, names in sorted(columns_of.items()):
         for name in names:
             draft.columns[name] = draft.columns[name].copy()
             draft.columns[name][copied[pair]] = np.nan
         contexts = quoted(draft.contexts[context] for context in pair)
-        places[tuple(names)].append(f"{contexts} ({counted(len(copied[pair]), 'row')} in all)")
+        sides = draft.named(np.bincount(draft.context_of[copied[pair]], minlength=len(rows)) > 0)
+        places[tuple(names)].append(f"{contexts} ({counted(len(copied[pair]), 'row')} of {sides})")
     for columns, where in places.items():
         draft.notes.append(
             f"Values of {quoted(columns)} are copied between contexts {listed(where, 4)}. "
-            "They are not counted as evidence, and were taken as missing. If they are a design, use --keep."
+            "Those copies are not counted as evidence, but taken as missing. If they are a design, use --keep."
         )
 
 
@@ -178,6 +180,13 @@ def _row_keys(draft: Draft, names: Sequence[str]) -> np.ndarray:
 
 def _rows_by_context(draft: Draft) -> list[Ints]:
     return np.split(np.argsort(draft.context_of, kind="stable"), np.cumsum(draft.sizes())[:-1])
+
+
+def _copies(keys: np.ndarray, rows: Sequence[Ints], pair: Pair) -> Ints:
+    """If a context has no values of its own and the other has, that one is the original and is spared."""
+    both = _matched(keys, rows, pair)
+    borrowers = [context for context in pair if np.isin(rows[context], both).mean() >= NEARLY_ALL]
+    return np.intersect1d(both, rows[borrowers[0]]) if len(borrowers) == 1 else both
 
 
 def _matched(keys: np.ndarray, rows: Sequence[Ints], pair: Pair) -> Ints:

@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from coco.detection import Detection, Finding
@@ -26,7 +27,8 @@ class HiddenCause:
     members: tuple[str, ...]
     findings: tuple[Finding, ...]  # its flagged pairs, the strongest first
     strength: str
-    contexts: tuple[str, ...]
+    contexts: tuple[str, ...]  # that the method points to
+    shifted: tuple[str, ...]  # contexts in which every member leaves its most common mechanism
 
 
 def by_evidence(findings: Iterable[Finding]) -> list[Finding]:
@@ -46,19 +48,36 @@ def hidden_causes(result: "Result") -> list[HiddenCause]:
         sets.append((f"H{number}", group, [f for f in flagged if f.a in members and f.b in members]))
     grouped = {finding for _, _, findings in sets for finding in findings}
     sets += [(None, (f.a, f.b), [f]) for f in flagged if f not in grouped]
-    return [
-        HiddenCause(name, group, tuple(own), _strength(own, detection), _contexts(own, result.contexts))
-        for name, group, own in sets
-    ]
+    contexts = result.contexts
+    unusual = {name: set(compress(contexts, row)) for name, row in result.shifts.iterrows()}
+    causes = []
+    for name, group, own in sets:
+        common = set(contexts).intersection(*(unusual.get(member, ()) for member in group))
+        shifted = tuple(context for context in contexts if context in common)
+        causes.append(
+            HiddenCause(name, group, tuple(own), _strength(own, result), _contexts(own, contexts), shifted)
+        )
+    return causes
 
 
-def _strength(findings: Sequence[Finding], detection: Detection) -> str:
+def where(cause: HiddenCause, result: "Result", most: int) -> list[str]:
+    """Sentences on the contexts. The shifts are named only if they add something."""
+    everywhere = len(cause.contexts) == len(result.rows) > 2
+    seen = "all contexts" if everywhere else listed(cause.contexts, most)
+    sentences = [f"Seen in: {seen}."] if seen else []
+    if cause.shifted and cause.shifted != cause.contexts:
+        sentences.append(f"Shift together in: {listed(cause.shifted, most)}.")
+    return sentences
+
+
+def _strength(findings: Sequence[Finding], result: "Result") -> str:
     pvalues = [finding.pvalue for finding in findings if finding.pvalue is not None]
     if not pvalues:
         scores = [finding.score for finding in findings if finding.score is not None]
         score = f"score {max(scores):.3g}; " if scores else ""
         return f"of unknown strength ({score}the method gives no p-value)"
-    least, most, pairs = min(pvalues), max(pvalues), len(detection.findings)
+    least, most = min(pvalues), max(pvalues)
+    pairs = 1 if result.corrected else len(result.detection.findings)
     span = p_text(least)
     if p_text(most) != span:
         span += f" for the best pair, {p_text(most)} for the weakest"
@@ -115,7 +134,7 @@ def verdict(detection: Detection) -> str:
 
 
 def as_text(result: "Result") -> str:
-    causes = [_cause_text(cause) for cause in hidden_causes(result)]
+    causes = [_cause_text(cause, result) for cause in hidden_causes(result)]
     reasons = [
         f"{reason}\n{pair_list(findings, 5)}" for reason, findings in undecided(result.detection).items()
     ]
@@ -137,11 +156,10 @@ def caveats(result: "Result") -> str:
     return for_terminal("\n\n".join(filter(None, sections)))
 
 
-def _cause_text(cause: HiddenCause) -> str:
+def _cause_text(cause: HiddenCause, result: "Result") -> str:
     lines = [f"{cause.name}: " * bool(cause.name) + listed(cause.members, 20), f"Evidence: {cause.strength}."]
-    if cause.contexts:
-        lines.append(f"Seen in: {listed(cause.contexts, 10)}.")
-    elif cause.findings and cause.findings[0].evidence:
+    lines += where(cause, result, 10)
+    if not cause.contexts and cause.findings and cause.findings[0].evidence:
         lines.append(cause.findings[0].evidence)
     return "\n".join(lines)
 

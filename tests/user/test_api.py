@@ -26,6 +26,17 @@ def test_the_planted_cause_is_found(method, confounded):
     assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
 
 
+@pytest.mark.parametrize(("budget", "names"), [(None, "abcde"), (140, "bc")])
+def test_shifts_are_added_for_a_method_that_tests_none(budget, names, confounded, monkeypatch):
+    if budget:
+        monkeypatch.setattr("coco.outputs.shifts.MAX_TESTS", budget)
+        monkeypatch.setattr("coco.outputs.shifts.MAX_ROWS_TESTED", budget * 2 * 150)
+    result = coco.detect(confounded, context="site", graph=GRAPH)
+    assert list(result.partitions) == list(names)
+    assert result.shifts.loc["c"].tolist() == [1, 0, 0] * 4
+    assert ("only for the confounded" in " ".join(result.notes)) == bool(budget)
+
+
 def test_the_default_needs_no_graph(confounded):
     assert coco.detect(confounded, context="site").method == "coco_plus"
 

@@ -163,7 +163,7 @@ def test_the_copies_in_the_sachs_data_are_reported_and_not_used():
     data, notes = clean(table, context=conditions)
     assert "'praf' and 'pmek' are copied between contexts 'C' and 'G'" in notes
     assert data.contexts == tuple("ABCDEFHI")
-    assert data.sizes == (853, 902, 62, 723, 810, 799, 913, 707)
+    assert data.sizes == (853, 902, 911, 723, 810, 799, 913, 707)
     assert sum(clean(table, context=conditions, keep_copies=True)[0].sizes) == 7466
 
 

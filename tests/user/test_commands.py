@@ -55,7 +55,8 @@ def test_the_default_answer_is_in_words(study):
     out = study(*DETECT, "--hide", "d, E").out
     assert "Method coco_plus on 3 variables in 12 contexts (2,400 rows)." in out
     assert "H1: b and c" in out
-    assert "Seen in: s0, s3, s6 and s9." in out
+    assert "Evidence: strong" in out
+    assert "Shift together in: s0, s3, s6 and s9." in out
     assert "Assumed" in out
 
 

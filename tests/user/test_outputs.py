@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 from itertools import combinations
 
@@ -69,6 +70,10 @@ def test_the_words_say_who_how_strong_where_what_is_open_and_what_was_assumed(re
     assert "Could not be judged\n  - Too few shifts." in text
     assert "Assumed\n  - The graph is right." in text
     assert "\x1b" not in text
+
+
+def test_a_pvalue_is_corrected_once(result):
+    assert "moderate (p = 0.04)" in str(replace(result, corrected=True))
 
 
 def test_nothing_judged_is_not_nothing_found():
