@@ -96,7 +96,7 @@ def blank_copied_values(draft: Draft, designed: Collection[str], effects: Collec
     for columns, where in places.items():
         draft.notes.append(
             f"Values of {quoted(columns)} are copied between contexts {listed(where, 4)}. "
-            "Those copies are not counted as evidence, but taken as missing. If they are a design, use --keep."
+            "The copies count as missing, not as evidence. If they are a design, use --keep."
         )
 
 
