@@ -90,7 +90,7 @@ class Experiment:
             if key in self.typed and f"grid.{key.removeprefix('generator.')}" in self.typed:
                 raise InputError(f"{key} is given both one value and a grid.")
         base = flat({"generator": self.generator, "method": self.method})
-        pinned = {key: v for key, v in flat(self.typed).items() if key.startswith(("generator.", "method."))}
+        pinned = self.pinned
         for name, given in (self.panels or {"main": {}}).items():
             if given is None or (self.only and name not in self.only):
                 continue
@@ -102,10 +102,11 @@ class Experiment:
                 changes = conform(f"Case {case}", changes, dict)
                 start = layered(base, qualified(panel.set), qualified(changes))
                 for steps in self._steps(self._axes(panel, pinned), start | pinned, listed_by):
+                    setting = layered(start, *map(flat, steps), pinned)
                     yield Point(
                         str(name),
-                        None if case is None else str(case),
-                        layered(start, *map(flat, steps), pinned),
+                        None if case is None else _case_name(str(case), qualified(changes), setting),
+                        setting,
                         tuple(key for step in steps for key in flat(step)),
                         tuple(dict.fromkeys(map(str, methods))),
                         self._repetitions(panel),
@@ -116,8 +117,13 @@ class Experiment:
         grid = qualified(panel.grid) | qualified(self.grid)
         linked = {key: values for key, values in qualified(panel.zip).items() if key not in grid}
         groups = (linked, *({key: values} for key, values in grid.items()))
-        axes = ({key: values for key, values in group.items() if key not in pinned} for group in groups)
-        return [axis for axis in axes if axis]
+        axes = []
+        for group in filter(None, groups):
+            lengths = [len(v) for key, v in group.items() if key not in pinned and isinstance(v, list)]
+            axes.append(
+                group | {key: [pinned[key]] * max(lengths, default=1) for key in group if key in pinned}
+            )
+        return axes
 
     def _steps(
         self, axes: list[Setting], setting: Setting, listed_by: Lister
@@ -137,6 +143,10 @@ class Experiment:
         typed = self.typed_grid and any(key in qualified(self.grid) for key in lists)
         for step in steps if typed else thinned(steps, self.points):
             yield from ((step, *rest) for rest in self._steps(axes[1:], setting | flat(step), listed_by))
+
+    @property
+    def pinned(self) -> Setting:
+        return {key: v for key, v in flat(self.typed).items() if key.startswith(("generator.", "method."))}
 
     @property
     def typed_grid(self) -> bool:
@@ -190,6 +200,12 @@ def layered(*layers: Setting) -> Setting:
     for layer in layers:
         result = {key: value for key, value in result.items() if key not in layer} | layer
     return result
+
+
+def _case_name(name: str, own: Setting, setting: Setting) -> str:
+    """A case whose values were overridden must not pass for what its name says."""
+    overridden = [f"{key}={setting[key]}" for key, value in own.items() if setting[key] != value]
+    return f"{name}, but {', '.join(overridden)}" if overridden else name
 
 
 def thinned(steps: list[Setting], count: int | None) -> list[Setting]:

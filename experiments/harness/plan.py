@@ -188,12 +188,15 @@ def column(key: str) -> str:
 def _layout(experiment: Experiment, command: str) -> dict[str, Any]:
     """An experiment's own report would average over axes that the command line added, so it gives way."""
     added = experiment.typed_grid or _swept(experiment)
+    fixed = [f"{key}={value}" for key, value in experiment.pinned.items() if key not in experiment.swept]
     kept = ("title", "description", "size", "metrics", "reference", "options", "time_limit", "memory_limit")
     return {key: getattr(experiment, key) for key in kept} | {
         "report": None if added else experiment.report,
         "command": command,
         "release": version_of("coco-confounding"),
-        "notes": [],
+        "notes": [f"Set on the command line, and so in all that follows: {', '.join(fixed)}."]
+        if fixed
+        else [],
         "axes": {},
         "methods": {},
         "entries": [],

@@ -6,7 +6,7 @@ from experiments.report.standard import comparison, standard
 
 def draw(section: Section) -> None:
     runs = section.runs
-    by = ["case"] if runs["case"].notna().any() else []
+    by = [axis for axis in section.axes["main"] if axis != "hide"]
     # Repetitions reuse the same rows, so the interval must count hidden variables, not runs.
     measured = list(dict.fromkeys([*section.metrics, "seconds"]))
     groups = runs.assign(ok=runs["status"] == "ok").groupby([*by, "hide", "method"], sort=False, dropna=False)

@@ -102,12 +102,14 @@ def curve_figure(
 
 
 def _free_axes(runs: pd.DataFrame, axes: Sequence[str]) -> list[str]:
-    """Those that vary, and do not just follow the ones before. Cases make better columns than an x axis."""
+    """Those that vary, and do not just follow the ones before. The best x axis comes first."""
     free: list[str] = []
     for axis in axes:
         if len(runs[[*free, axis]].drop_duplicates()) > (len(runs[free].drop_duplicates()) if free else 1):
             free.append(axis)
-    return sorted(free, key=lambda axis: (not is_numeric(runs[axis]), axis == "case"))
+    return sorted(
+        free, key=lambda axis: 0 if is_numeric(runs[axis]) else 1 / runs[axis].nunique(dropna=False)
+    )
 
 
 def _against(

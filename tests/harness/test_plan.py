@@ -168,6 +168,15 @@ def test_a_suite_hands_its_size_to_its_parts_where_null_drops_a_case(desk):
     assert settings(plan, "case") == [("a",)] and len(keys(plan)) == 2
 
 
+def test_a_typed_value_replaces_a_list_and_renames_a_case_that_it_overrides(desk):
+    panel = "{cases: {two: {n_latents: 2}}, zip: {n_variables: [4, 5], observed_shifts: [0, 1]}}"
+    desk.write("conf/experiment/own.yaml", f"# @package _global_\nmethods: [random]\npanels: {{p: {panel}}}")
+    plan = desk.plan("generator.n_latents=1", "generator.n_variables=6", experiment="own")
+    name = "two, but generator.n_latents=1"
+    assert settings(plan, "case", "n_variables", "observed_shifts") == [(name, 6, 0), (name, 6, 1)]
+    assert plan.layouts["own"]["axes"] == {"p": ["case", "n_variables", "observed_shifts"]}
+
+
 def test_the_shipped_suites_can_be_planned(desk):
     planned = {
         name
