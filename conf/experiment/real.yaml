@@ -15,7 +15,8 @@ generator:
   context: ${context}
   targets: ${targets}
 grid: {hide: hideable}
-methods: [coco, coco_oracle_dag, coco_plus, fci_pooled, all_pairs, random]
+methods:
+  [coco, coco_oracle_dag, coco_plus, jci_fci, fci_pooled, fci_best_context, cnf1, cnf1_soft, cnf2, cnf3, all_pairs]
 metrics: [f1, mcc, auroc]
 repetitions: 1
 report: experiments.report.benchmark.draw

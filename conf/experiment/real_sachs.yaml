@@ -7,7 +7,8 @@ generator: {use: sachs, copies: drop}
 grid:
   graph: [cdt, consensus]
   hide: hideable
-methods: [coco, coco_oracle_dag, coco_plus, jci_fci, fci_pooled, cnf1, cnf1_soft, cnf2, cnf3, all_pairs]
+methods:
+  [coco, coco_oracle_dag, coco_plus, jci_fci, fci_pooled, fci_best_context, cnf1, cnf1_soft, cnf2, cnf3, all_pairs]
 metrics: [f1, mcc, auroc]
 repetitions: 1
 report: experiments.report.benchmark.draw

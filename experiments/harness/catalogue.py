@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 Spec = dict[str, Any]  # `use` names another spec or a class; the other keys are arguments
 
 RESERVED = {"label": str, "colour": str, "knowledge": str, "oracle": bool, "chance": bool}
-KNOWLEDGE = ("none", "class", "dag", "dag_missing_edge", "dag_extra_edge", "dag_reversed_edge")
+KNOWLEDGE = {  # from less to more
+    "none": "no graph",
+    "class": "the equivalence class",
+    "dag": "the DAG",
+    "dag_missing_edge": "the DAG with an edge missing",
+    "dag_extra_edge": "the DAG with an extra edge",
+    "dag_reversed_edge": "the DAG with an edge reversed",
+}
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,7 @@ class Catalogue:
         least = "dag" if Need.DAG in detector.needs else "class" if Need.CLASS in detector.needs else "none"
         shown = {"knowledge": least, "label": detector.name if "." in name else name} | shown
         require_choice("knowledge", shown["knowledge"], KNOWLEDGE)
-        if KNOWLEDGE.index(shown["knowledge"]) < KNOWLEDGE.index(least):
+        if list(KNOWLEDGE).index(shown["knowledge"]) < list(KNOWLEDGE).index(least):
             raise InputError(f"Method {name!r} needs knowledge={least}, not {shown['knowledge']}.")
         shown["oracle"] = shown.get("oracle", False) or Need.TRUTH in detector.needs
         return Method(recipe, detector, **shown)

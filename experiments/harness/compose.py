@@ -1,16 +1,18 @@
 """From a command line to the experiments that it asks for, through Hydra's grammar and composition."""
 
-import re
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import product
+from copy import deepcopy
+from dataclasses import dataclass, field
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from hydra import compose, initialize_config_module
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
@@ -21,6 +23,7 @@ from experiments.harness.catalogue import Catalogue
 from experiments.harness.experiment import Experiment
 from experiments.harness.recipe import Recipe, parameters
 
+MAX_POINTS = 10_000
 KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept")]
 OPEN = ("generator", "method", "grid", "panels", "compute", "quick")  # checked later, against the classes
 
@@ -50,90 +53,123 @@ def launcher_config(overrides: Sequence[str]) -> dict[str, Any]:
     """Refuses a launcher that is not installed, and a key that it lacks."""
     lines = [line for line in overrides if line.lstrip("+").startswith("hydra")]
     with as_input_error(), initialize_config_module("conf", version_base="1.3"):
-        return dict(
-            compose("config", ["~experiment", *lines], return_hydra_config=True).hydra.launcher.items_ex(
-                False
-            )
-        )
+        config = compose("config", ["~experiment", *lines], return_hydra_config=True)
+    return dict(config.hydra.launcher.items_ex(resolve=False))
 
 
 def experiments_of(overrides: Sequence[str], multirun: bool, catalogue: Catalogue) -> list[Experiment]:
     """One for each point of the sweep and each part of a suite. `overrides` come from `for_hydra`."""
     with as_input_error(), initialize_config_module("conf", version_base="1.3"):
-        parsed = OverridesParser.create(GlobalHydra.instance().config_loader()).parse_overrides(
-            list(overrides)
-        )
+        parser = OverridesParser.create(GlobalHydra.instance().config_loader())
+        parsed = parser.parse_overrides(list(overrides))
         swept = tuple(override.key_or_group for override in parsed if override.is_sweep_override())
         if swept and not multirun:
+            advice = "Add -m to sweep them, or write a list as [a,b]."
+            raise InputError(f"{swept[0]} has several values. {advice}")
+        choices = [list(islice(_lines(override), MAX_POINTS + 1)) for override in parsed]
+        if math.prod(map(len, choices)) > MAX_POINTS:
             raise InputError(
-                f"{swept[0]} has several values. Add -m to sweep them, or write a list as [a,b]."
+                f"The sweep has more than the limit of {MAX_POINTS:,} points. Write it as a grid."
             )
-        choices = [
-            [f"{override.get_key_element()}={value}" for value in override.sweep_string_iterator()]
-            if override.is_sweep_override()
-            else [str(override.input_line)]
-            for override in parsed
-        ]
-        return [found for job in product(*choices) for found in _expand(list(job), swept, catalogue, ())]
+        sweep = Sweep(parser, swept, list(catalogue.files("experiment")))
+        return [found for point in product(*choices) for found in sweep.experiments(point)]
 
 
-def experiment_from(
-    config: DictConfig, name: str, overrides: Sequence[str], swept: tuple[str, ...]
-) -> Experiment:
+@dataclass
+class Sweep:
+    parser: OverridesParser
+    swept: tuple[str, ...]
+    known: list[str]
+    _composed: dict[tuple[str, ...], DictConfig] = field(default_factory=dict)
+
+    def experiments(self, point: Sequence[str], suites: tuple[str, ...] = ()) -> Iterator[Experiment]:
+        others = [line for line in point if key_of(line) != "experiment"]
+        name = next((line.partition("=")[2] for line in reversed(point) if line not in others), None)
+        if name is None:
+            raise InputError(
+                f"Name an experiment, as in experiment=sweep. Choose from {', '.join(self.known)}."
+            )
+        require_choice("experiment", name, self.known)
+        if name in suites:
+            raise InputError(f"The experiment {name!r} is a part of itself.")
+        lines = [line for line in others if not is_for_launcher(line)]
+        config = self._config(name, lines)
+        if not config.parts:
+            yield _experiment(config, name, lines, self.swept)
+        inherited = ["size=quick"] if config.size == "quick" else []
+        for part in config.parts:
+            yield from self.experiments([f"experiment={part}", *inherited, *others], (*suites, name))
+
+    def _config(self, name: str, lines: list[str]) -> DictConfig:
+        """Hydra takes 0.1 s to compose, so points that differ only in plain values share one composition."""
+        swept = {
+            line: self.parser.parse_override(line).value() for line in lines if key_of(line) in self.swept
+        }
+        values = {key_of(line): value for line, value in swept.items() if not isinstance(value, dict)}
+        shape = (name, *(key_of(line) if key_of(line) in values else line for line in lines))
+        if shape not in self._composed:
+            self._composed[shape] = _compose(name, lines)
+        config = deepcopy(self._composed[shape])
+        for key, value in values.items():
+            OmegaConf.update(config, key, value, force_add=True)
+        return config
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+")
+
+
+def is_for_launcher(override: str) -> bool:
+    return key_of(override).startswith(("hydra/launcher", "hydra.launcher"))
+
+
+def _lines(override: Override) -> Iterator[str]:
+    if override.is_sweep_override():
+        yield from (f"{override.get_key_element()}={value}" for value in override.sweep_string_iterator())
+    else:
+        yield str(override.input_line)
+
+
+def _compose(name: str, lines: list[str]) -> DictConfig:
+    try:
+        return compose("config", [f"experiment={name}", *lines])
+    except HydraException:  # for a misspelt key, Hydra would advise adding it with a +
+        bare = compose(
+            "config", [f"experiment={name}", *(line for line in lines if line.startswith("hydra."))]
+        )
+        for key in (
+            key_of(line).partition(".")[0] for line in lines if not line.startswith(("+", "~", "hydra"))
+        ):
+            if key not in bare:
+                hint = f"A parameter is written generator.{key} or method.{key}."
+                raise InputError(f"{unknown_name('key', key, map(str, bare))} {hint}") from None
+        raise
+
+
+def _experiment(config: DictConfig, name: str, lines: Sequence[str], swept: tuple[str, ...]) -> Experiment:
     OmegaConf.set_struct(config, False)
     if "experiment" in config:
         raise InputError(f"The file of experiment {name!r} must start with the line: # @package _global_")
-    keys = [re.split("[=@]", line)[0].lstrip("+") for line in overrides if not line.startswith("~")]
-    keys = [key for key in keys if not key.startswith(("hydra", "experiment"))]
+    keys = [key for key in map(key_of, lines) if not key.startswith(("~", "hydra"))]
     typed = {key: plain(OmegaConf.select(config, key)) for key in keys}
     if config.size == "quick":
         repetitions = config.repetitions
         config.merge_with(config.quick)
-        config.repetitions = min(config.repetitions, repetitions)
+        if isinstance(repetitions, int):
+            config.repetitions = min(config.repetitions, repetitions)
         for key, value in typed.items():
             OmegaConf.update(config, key, value, merge=False)
-    for key in config.get("inputs") or []:
-        if OmegaConf.is_missing(config, key):
-            raise InputError(f"Experiment {name} needs {key}=…")
-    values = plain(config)
-    inputs = values.pop("inputs", None) or []
-    for key in values:
+    inputs = config.pop("inputs", None) or []
+    for key in map(str, config):
         if key not in inputs:
             require_choice(f"key in experiment {name}:", key, KEYS)
-    values = {key: value for key, value in values.items() if key in KEYS}
-    if isinstance(values.get("methods"), str):
-        values["methods"] = [values["methods"]]
+        elif OmegaConf.is_missing(config, key):
+            raise InputError(f"Experiment {name} needs {key}=…")
+    values = {key: value for key, value in plain(config).items() if key in KEYS}
+    for key in ("methods", "metrics", "only"):
+        if isinstance(values.get(key), str):
+            values[key] = [values[key]]
     return Recipe.checked(Experiment, values | {"name": name, "typed": typed, "swept": swept}).build()
-
-
-def _expand(
-    job: list[str], swept: tuple[str, ...], catalogue: Catalogue, within: tuple[str, ...]
-) -> Iterator[Experiment]:
-    others = [line for line in job if not line.lstrip("+").startswith("experiment=")]
-    name = next((line.partition("=")[2] for line in reversed(job) if line not in others), None)
-    known = catalogue.files("experiment")
-    if name is None:
-        raise InputError(f"Name an experiment, as in experiment=sweep. Choose from {', '.join(known)}.")
-    require_choice("experiment", name, known)
-    if name in within:
-        raise InputError(f"The experiment {name!r} is a part of itself.")
-    local = [line for line in others if not line.lstrip("+").startswith(("hydra/", "hydra.launcher"))]
-    try:
-        config = compose("config", [f"experiment={name}", *local])
-    except HydraException:
-        config = compose(
-            "config", [f"experiment={name}", *(line for line in local if line.startswith("hydra."))]
-        )
-        for key in (re.split("[.=]", line)[0] for line in local if not line.startswith(("+", "~", "hydra"))):
-            if key not in config:
-                hint = f"A parameter is written generator.{key} or method.{key}."
-                raise InputError(f"{unknown_name('key', key, map(str, config))} {hint}") from None
-        raise
-    if not config.parts:
-        yield experiment_from(config, name, local, swept)
-    inherited = ["size=quick"] if config.size == "quick" else []
-    for part in config.parts:
-        yield from _expand([f"experiment={part}", *inherited, *others], swept, catalogue, (*within, name))
 
 
 def plain(value: Any) -> Any:

@@ -162,7 +162,7 @@ class Experiment:
 
 def flat(nested: Mapping[str, Any], prefix: str = "") -> Setting:
     """With dotted keys, and one spelling of `use`."""
-    result = {}
+    result: Setting = {}
     for name, value in nested.items():
         key = f"{prefix}{name}".replace("_target_", "use")
         result |= flat(value, f"{key}.") if isinstance(value, dict) else {key: value}

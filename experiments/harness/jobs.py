@@ -48,7 +48,8 @@ class Parcel:
 
     @classmethod
     def of(cls, job: Job) -> "Parcel":
-        return cls(job.sample and Request.of(job.sample), [Request.of(step) for step in job.runs.values()])
+        sample = Request.of(job.sample) if job.sample else None
+        return cls(sample, [Request.of(step) for step in job.runs.values()])
 
     def execute(self, worker: Worker) -> Iterator[Finished]:
         """The data set is generated once, and again only if a run takes the worker down."""

@@ -13,7 +13,7 @@ from omegaconf import DictConfig
 
 from coco.errors import InputError
 from experiments.harness.catalogue import Catalogue
-from experiments.harness.compose import experiments_of, for_hydra, launcher_config, quoted
+from experiments.harness.compose import experiments_of, for_hydra, is_for_launcher, launcher_config, quoted
 from experiments.harness.folders import import_from, search_path
 from experiments.harness.plan import Plan
 from experiments.harness.runner import compute
@@ -22,7 +22,7 @@ from experiments.harness.store import Store
 
 def wants_launcher(overrides: Sequence[str], multirun: bool) -> bool:
     """Is a launcher asked for? Without one, all points share this process's workers, which is faster."""
-    if not any(line.lstrip("+").startswith(("hydra/launcher", "hydra.launcher")) for line in overrides):
+    if not any(map(is_for_launcher, overrides)):
         return False
     if not multirun:
         raise InputError("A launcher takes the points of a sweep. Add -m.")

@@ -1,12 +1,14 @@
 """From experiments to the runs that they need, each named by a key that covers all it depends on."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from coco.errors import InputError, require_choice, unknown_name
+from coco.knowledge import Need
 from experiments.harness.catalogue import RESERVED, Catalogue, Method
 from experiments.harness.experiment import Experiment, Point, Setting, flat, unflat
 from experiments.harness.fingerprint import Code, Fingerprints, digest, version_of
@@ -16,7 +18,7 @@ from experiments.harness.store import RESULT_COLUMNS
 from experiments.harness.supervisor import Limits
 from experiments.harness.tasks import Computation, Sample, Trial
 
-MAX_RUNS = 2_000_000
+MAX_RUNS, MAX_SETTINGS = 2_000_000, 50_000
 NOT_AXES = ("experiment", "methods", "repetitions", "only", "jobs", "time_limit", "memory_limit")
 
 
@@ -36,7 +38,11 @@ class Plan:
         layout = self.layouts.setdefault(experiment.name, _layout(experiment, self.command))
         if experiment.report:
             locate(experiment.report)
-        for point in experiment.all_points(self._listed_by):
+        points = list(islice(experiment.all_points(self._listed_by), MAX_SETTINGS + 1))
+        self._runs += sum(len(point.methods) * point.repetitions for point in points)
+        if len(points) > MAX_SETTINGS or self._runs > MAX_RUNS:
+            raise InputError(f"That is past the limit of {MAX_RUNS:,} runs or {MAX_SETTINGS:,} settings.")
+        for point in points:
             if point.methods:
                 self._add_point(experiment, point, layout)
         for name, spec in experiment.compute.items():
@@ -55,11 +61,8 @@ class Plan:
                 raise InputError(f"{key} is set, but {path[0]} is not among the methods.")
 
     def _add_point(self, experiment: Experiment, point: Point, layout: dict[str, Any]) -> None:
-        self._runs += len(point.methods) * point.repetitions
-        if self._runs > MAX_RUNS:
-            raise InputError(f"The command asks for more than the limit of {MAX_RUNS:,} runs.")
         recipe, generator = self._generator(point.setting)
-        layout["notes"] = list(dict.fromkeys([*layout["notes"], *map(str, getattr(generator, "notes", ()))]))
+        _note(layout, getattr(generator, "notes", ()))
         swept = _swept(experiment)
         varied = {column(key): cell(point.setting[key]) for key in point.varied} | swept
         axes = list(varied) if point.case is None else ["case", *varied]
@@ -78,6 +81,12 @@ class Plan:
                 self.jobs[dataset] = Job(Step(dataset, Sample(generator, seed), code, limits, "", setting))
 
         for name, method in self._methods(point).items():
+            if Need.TARGETS in method.detector.needs and getattr(generator, "targets", ...) is None:
+                lack = f"{name} needs intervention targets (targets=FILE)"
+                if "methods" in experiment.typed:
+                    raise InputError(f"{lack}.")
+                _note(layout, [f"{lack}, and was left out."])
+                continue
             code = self._code(method.recipe, Trial)
             setting = {"method": method.recipe.identity(), "knowledge": method.knowledge}
             chosen = digest(setting, method.recipe.files(), code.key)
@@ -88,7 +97,7 @@ class Plan:
                 self.jobs[dataset].runs.setdefault(run, step)
             shown = {key: getattr(method, key) for key in ("label", "colour", "oracle", "chance")}
             layout["methods"].setdefault(name, shown)["oracle"] |= method.oracle
-            described = {
+            described: dict[str, Any] = {
                 "method": name,
                 "parameters": json.dumps(method.recipe.setting(), ensure_ascii=False),
             }
@@ -202,6 +211,10 @@ def _layout(experiment: Experiment, command: str) -> dict[str, Any]:
         "entries": [],
         "computed": [],
     }
+
+
+def _note(layout: dict[str, Any], notes: Iterable[str]) -> None:
+    layout["notes"] = list(dict.fromkeys([*layout["notes"], *map(str, notes)]))
 
 
 def _swept(experiment: Experiment) -> dict[str, Any]:

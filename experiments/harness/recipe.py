@@ -68,7 +68,7 @@ class Recipe:
 
     def setting(self) -> dict[str, Any]:
         """Every argument, defaults included, as one cell of a table each."""
-        cells = {}
+        cells: dict[str, Any] = {}
         for name, parameter in parameters(self.target).items():
             value = self.arguments.get(name, parameter.default)
             if isinstance(value, Recipe):

@@ -12,6 +12,7 @@ from typing import Any
 import psutil
 
 from coco.errors import InputError
+from coco.parallel import one_blas_thread
 from experiments.harness.fingerprint import Code, read_source, version_of
 from experiments.harness.folders import import_from
 from experiments.harness.stopwatch import Stopwatch
@@ -26,7 +27,8 @@ def serve(connection: Connection) -> None:
     stopwatch = Stopwatch(on_import=connection.send)
     bench = Bench(stopwatch)
     loaded: dict[str, str] = {}
-    connection.send("ready")
+    with one_blas_thread():  # its first use searches for the libraries, which no run should pay for
+        connection.send("ready")
     stopwatch.watch_imports()
     while True:
         request, stopwatch.reading = connection.recv_bytes(), {}

@@ -37,13 +37,13 @@ def provenance(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
         experiments.append(
             {
                 "Experiment": name,
-                "Command": layout["command"],
                 "Size": layout["size"],
                 "Runs finished": f"{(rows['status'] == 'ok').sum():,} of {len(rows):,}",
                 "CPU seconds": float(rows["cpu_seconds"].sum()),
                 "Limits": f"{layout['time_limit']:g} s, {layout['memory_limit']:g} GB",
                 "Last run (UTC)": max(rows["finished"].dropna(), default=""),
                 "Source hashes": " ".join(sorted({code[:8] for code in rows["code"].dropna()})),
+                "Command": layout["command"],
             }
         )
     versions = defaultdict(set)

@@ -13,6 +13,7 @@ from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from coco.outputs.drawing import fonts
 from coco.outputs.escape import for_plot
 from experiments.report.statistics import RANGES
 from experiments.report.styles import Style, title, value_text
@@ -24,7 +25,8 @@ LOG_SPAN = 50  # an axis whose ends differ by this factor is logarithmic
 
 def house_style() -> AbstractContextManager[None]:
     """A user's matplotlibrc does not change the figures."""
-    return matplotlib.style.context(["default", Path(__file__).with_name("paper.mplstyle")])
+    style = Path(__file__).with_name("paper.mplstyle")
+    return matplotlib.style.context(["default", style, {"font.family": fonts()}])
 
 
 def new_figure(
@@ -45,7 +47,9 @@ def curves(ax: Axes, summary: pd.DataFrame, x: str, styles: Mapping[str, Style])
         places, low, high = (rows[name].to_numpy() for name in (x, "low", "high"))
         if not style.chance:
             ax.fill_between(places, low, high, color=style.colour, alpha=0.16, linewidth=0)
-        look = _look(style) | ({"marker": ""} if style.chance and len(rows) > 1 else {})
+        look = _look(style)
+        if style.chance and len(rows) > 1:
+            look["marker"] = ""
         ax.plot(places, rows["mean"].to_numpy(), linestyle=style.dashes, **look)
         _mark_failures(ax, places, rows["mean"].to_numpy(), rows)
     values = summary[x].unique()
@@ -63,7 +67,7 @@ def dots(ax: Axes, summary: pd.DataFrame, x: str | None, styles: Mapping[str, St
     if x is None:
         for place, (style, rows) in enumerate(methods):
             places, mean = np.full(len(rows), place), rows["mean"].to_numpy()
-            ax.errorbar(mean, places, xerr=_reach(rows), linestyle="", **_look(style) | {"label": None})
+            ax.errorbar(mean, places, xerr=_reach(rows), linestyle="", **_look(style)).set_label("")
             if style.chance:
                 ax.axvline(mean[0], color=style.colour, linestyle=":", linewidth=0.8)
             _mark_failures(ax, mean, places, rows)
@@ -105,7 +109,7 @@ def heatmap(ax: Axes, summary: pd.DataFrame, x: str, y: str) -> QuadMesh:
 
 def legend(figure: Figure) -> None:
     """One for all the axes, under them."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
@@ -115,7 +119,8 @@ def legend(figure: Figure) -> None:
         rows = -(-len(entries) // fitting)
         figure.set_size_inches(width, height + 0.16 * (rows - 1))
         columns = -(-len(entries) // rows)
-        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns, columnspacing=1.2)
+        below: Any = "outside lower center"  # missing from matplotlib's own annotation
+        figure.legend(entries.values(), entries, loc=below, ncols=columns, columnspacing=1.2)
 
 
 def is_numeric(values: pd.Series) -> bool:

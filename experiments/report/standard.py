@@ -7,6 +7,7 @@ import pandas as pd
 
 from coco.outputs.escape import for_plot
 from coco.wording import listed
+from experiments.harness.catalogue import KNOWLEDGE
 from experiments.harness.store import MEASURES
 from experiments.report.drawing import curves, dots, is_numeric, legend, new_figure
 from experiments.report.section import Section
@@ -33,6 +34,7 @@ class Column:
 
 
 def standard(section: Section) -> None:
+    _what_methods_were_told(section)
     standard_figures(section)
     standard_tables(section)
     for name, table in section.computed.items():
@@ -99,6 +101,15 @@ def curve_figure(
         if panel in parts
     ]
     _grid(section, name, rows, columns, caption)
+
+
+def _what_methods_were_told(section: Section) -> None:
+    sentences = [
+        f"Given {KNOWLEDGE[knowledge]}: {'; '.join(section.styles[method].label for method in methods)}."
+        for knowledge, methods in section.runs.groupby("knowledge", sort=False)["method"].unique().items()
+    ]
+    if sentences:
+        section.text(" ".join(sentences))
 
 
 def _free_axes(runs: pd.DataFrame, axes: Sequence[str]) -> list[str]:

@@ -77,7 +77,7 @@ def wide(summary: pd.DataFrame, styles: Mapping[str, Style], across: str = "metr
     rows: dict[tuple[str, ...], dict[str, str]] = {}
     for row in summary.to_dict("records"):
         *place, column = (names.get(key, {}).get(row[key], value_text(row[key])) for key in (*keys, across))
-        digits = {"peak_mb": ".0f", "seconds": ".3g", "cpu_seconds": ".3g"}.get(row["metric"], "z.2f")
+        digits = "z.0f" if row["metric"] == "peak_mb" else "z.3f" if row["metric"] in MEASURES else "z.2f"
         text = interval_text(row["mean"], row["low"], row["high"], digits)
         cells = rows.setdefault(tuple(place), dict(zip(map(title, keys), place, strict=True)))
         cells[column] = (

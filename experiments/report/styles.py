@@ -5,7 +5,7 @@ from typing import Any
 
 # Paul Tol's colours for colour-blind readers, apart from those that the built-in methods take.
 SPARE_COLOURS = ("#EE3377", "#117733", "#997700", "#44AA99", "#AA4499", "#CC3311", "#6699CC", "#663333")
-MARKERS = "osD^vP<>Xph"
+MARKERS = "osD^v<>ph"
 VARIANT_DASHES = ("-", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 1.5)))
 FLOOR = "chance"  # stands in for a chance baseline where none was run
 
@@ -32,6 +32,7 @@ TITLES = {
     "latent_shifts": "Latent shifts",
     "edge_probability": "Edge probability",
     "protocol": "Protocol",
+    "graph": "Graph",
     "hide": "Hidden variable",
     "panel": "Panel",
     "case": "Case",

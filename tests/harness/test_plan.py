@@ -53,6 +53,7 @@ def settings(plan, *columns):
         ("generator.n_latents=1.5", "whole number"),
         ("repetitions=0", "at least 1"),
         ("repetitions=10000000", "limit of 2,000,000 runs"),
+        ("-m seed=range(100000000)", "limit of 10,000 points"),
         ("jobs=0", "jobs must be"),
         ("seed=x", "whole number"),
         ("time_limit=0", "above 0"),

@@ -69,6 +69,13 @@ def test_a_graph_that_cannot_score_is_refused(desk, table, edges, message):
         desk.plan(*REAL, experiment="real", small=False)
 
 
+def test_without_targets_a_method_that_needs_them_is_left_out_or_if_asked_for_refused(desk, table):
+    layout = desk.plan(*REAL, experiment="real", small=False).layouts["real"]
+    assert "cnf1" not in layout["methods"] and "cnf1 needs intervention targets" in " ".join(layout["notes"])
+    with pytest.raises(InputError, match="targets=FILE"):
+        desk.plan(*REAL, "methods=[cnf1]", experiment="real", small=False)
+
+
 def test_a_users_table_is_scored_with_each_variable_hidden_and_again_when_it_changes(desk, table):
     command = ("run", "experiment=real", *REAL, "methods=[all_pairs,mine.Logged]", "out=out", "jobs=1")
     assert desk.coco(*command, "repetitions=2") == 0
