@@ -1,5 +1,6 @@
 """Do two mechanisms shift in the same contexts? Partitions are vectors of labels, one for each context."""
 
+from collections import Counter
 from dataclasses import dataclass
 from math import log, prod, sqrt
 
@@ -25,8 +26,7 @@ class Agreement:
 
 def entropy(*partitions: Ints) -> float:
     """Of the partitions together, in nats."""
-    sizes = np.bincount(refine(*partitions))
-    return log(sizes.sum()) - float(xlogy(sizes, sizes).sum() / sizes.sum())
+    return _entropy(_sizes(*partitions))
 
 
 def mutual_information(a: Ints, b: Ints) -> float:
@@ -35,8 +35,9 @@ def mutual_information(a: Ints, b: Ints) -> float:
 
 def null_moments(a: Ints, b: Ints) -> tuple[float, float]:
     """Mean and variance of the mutual information when the contexts of one partition are shuffled."""
-    mean, variance = permutation_null.moments(*sorted([_sizes(a), _sizes(b)]))
-    return entropy(a) + entropy(b) - log(len(a)) + mean / len(a), variance / len(a) ** 2
+    rows, columns = sorted([_sizes(a), _sizes(b)])
+    mean, variance = permutation_null.moments(rows, columns)
+    return _entropy(rows) + _entropy(columns) - log(len(a)) + mean / len(a), variance / len(a) ** 2
 
 
 def z_test(a: Ints, b: Ints, two_sided: bool = False) -> Agreement:
@@ -52,7 +53,7 @@ def z_test(a: Ints, b: Ints, two_sided: bool = False) -> Agreement:
 def permutation_pvalue(a: Ints, b: Ints, rng: Generator) -> float:
     """The share of shuffles that agree at least as well: of all of them, or past 20 contexts of a sample."""
     if len(a) <= MAX_ENUMERATED_CONTEXTS:
-        observed = prod(size**size for size in _sizes(refine(a, b)))
+        observed = prod(size**size for size in _sizes(a, b))
         law = permutation_null.law(*sorted([_sizes(a), _sizes(b)]))
         return sum(count for value, count in law.items() if value >= observed) / law.total()
     a, b = refine(a), refine(b)
@@ -64,5 +65,10 @@ def permutation_pvalue(a: Ints, b: Ints, rng: Generator) -> float:
     return float(np.mean(sums >= sums[0] - 1e-9))  # the observed table counts as a draw
 
 
-def _sizes(labels: Ints) -> permutation_null.Sizes:
-    return tuple(sorted(np.unique(labels, return_counts=True)[1].tolist()))
+def _sizes(*partitions: Ints) -> permutation_null.Sizes:
+    """Of the groups of their common refinement. For so few contexts, plain Python beats NumPy."""
+    return tuple(sorted(Counter(zip(*(labels.tolist() for labels in partitions), strict=True)).values()))
+
+
+def _entropy(sizes: permutation_null.Sizes) -> float:
+    return log(sum(sizes)) - sum(size * log(size) for size in sizes) / sum(sizes)

@@ -13,6 +13,7 @@ from coco.data import MultiContextData
 from coco.detection import Detection, Finding
 from coco.errors import InputError
 from coco.knowledge import Knowledge, Need
+from coco.limits import check_class_size
 from coco.parallel import one_blas_thread
 
 
@@ -57,6 +58,8 @@ def run_detector(
 
 def check_needs(detector: Detector, data: MultiContextData, knowledge: Knowledge) -> None:
     graph, edges = knowledge.graph, "--graph EDGES (a table with columns source,target) or graph= in Python"
+    if graph:
+        check_class_size(graph.edges)
     unmet = {
         Need.CONTEXTS: len(data.contexts) < 2
         and f"two or more contexts, and the data has only {data.contexts[0]!r}. Check the context column.",

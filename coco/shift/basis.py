@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from math import prod
 
 import numpy as np
@@ -65,8 +66,8 @@ def parent_basis(data: MultiContextData, parents: Sequence[str], rows: float) ->
         functions += crossed
 
     slopes, curves = _products(graded, 1), list[Product]()
-    for degree, factors in ((2, 1), (2, 2), (3, 1)):
-        wanted = [product for product in _products(graded, degree) if len(product) == factors]
+    squares, cubes = ([[terms] for by_degree in graded for terms in by_degree[k : k + 1]] for k in (1, 2))
+    for wanted in (squares, [a + b for a, b in combinations(slopes, 2)], cubes):
         if _count(curves + wanted) <= min(MAX_CURVES, rows / 20):
             curves += wanted
     return Basis(_stack(functions), _stack([constant, *slopes, *curves]), _count(slopes))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -130,3 +131,10 @@ def test_the_data_type_names_what_is_wrong(data):
         replace(data, variables=("a", "a", "x", "y", "still"))
     with pytest.raises(InputError, match="the limit is 1,000"):
         check_size(contexts=MAX_CONTEXTS + 1)
+
+
+def test_a_vast_class_is_refused():
+    names = [f"v{k}" for k in range(46)]
+    data = MultiContextData.from_arrays({"c": np.eye(46), "d": np.eye(46)}, names)
+    with pytest.raises(InputError, match="1,035 undirected edges; the limit is 1,000"):
+        run(CoCo(), data, Graph(names, permutations(names, 2)))
