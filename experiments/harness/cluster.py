@@ -6,13 +6,15 @@ crash never takes a Dask worker down. A user's own modules travel with the jobs.
 
 import threading
 from collections.abc import Generator, Iterable, Mapping, Sequence
+from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 
 from coco.errors import InputError
 from experiments.harness.fingerprint import Source
@@ -20,42 +22,36 @@ from experiments.harness.folders import PACKAGES
 from experiments.harness.jobs import Finished, Job, Parcel
 from experiments.harness.supervisor import Worker
 
-SECONDS_TO_CONNECT = 10
-SECONDS_TO_WAIT_FOR_WORKERS = 600
-
 _crew: dict[tuple[str, int], tuple[Worker, TemporaryDirectory]] = {}  # on a Dask worker: by client and thread
 
 
 def on_dask(
     jobs: Sequence[Job], sources: Mapping[str, Source], address: str
 ) -> Generator[list[Finished], None, None]:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise InputError("dask= needs an extra: pip install 'coco-confounding[dask]'") from None
-    try:
-        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
-    modules = _users_modules(sources)
-    # Not as arguments: joblib would scatter large ones, and scattered data dies with its worker.
-    calls = (delayed(partial(_execute, client.id, modules, Parcel.of(job)))() for job in jobs)
-    waiting = {"client": client, "wait_for_workers_timeout": SECONDS_TO_WAIT_FOR_WORKERS}
-    with client, parallel_config("dask", **waiting):
+    if not find_spec("distributed"):
+        raise InputError("dask= needs an extra: pip install 'coco-confounding[dask]'")
+    from distributed import KilledWorker
+
+    from experiments.harness.dask_backend import Backend
+
+    modules, backend = _users_modules(sources), Backend(address)
+    with backend.client as client:
+        # Not as arguments: joblib would scatter large ones, and scattered data dies with its worker.
+        calls = (delayed(partial(_execute, client.id, modules, Parcel.of(job)))() for job in jobs)
+        spread = Parallel(
+            -1, backend, return_as="generator_unordered", pre_dispatch="4 * n_jobs + 16", batch_size=1
+        )
         try:
-            spread = Parallel(
-                -1, return_as="generator_unordered", pre_dispatch="4 * n_jobs + 16", batch_size=1
-            )
             with closing(spread(calls)) as batches:
                 yield from batches
-        except KilledWorker as error:
-            raise OSError(
-                f"Dask workers keep dying. The same command goes on where it stopped. {error}"
-            ) from error
+        except (KilledWorker, CancelledError) as error:
+            cause = "Its workers keep dying" if isinstance(error, KilledWorker) else "Its scheduler is gone"
+            raise OSError(f"Dask gave up. {cause}. The same command goes on where it stopped.") from error
         finally:
-            with suppress(OSError):
-                others = set(client.run_on_scheduler(_clients)) - {client.id}
-                client.run(_keep_only, others, on_error="ignore")
+            if client.status == "running":
+                with suppress(OSError):
+                    others = set(client.run_on_scheduler(_clients)) - {client.id}
+                    client.run(_keep_only, others, on_error="ignore")
 
 
 def _users_modules(sources: Mapping[str, Source]) -> dict[str, bytes]:

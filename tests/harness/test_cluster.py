@@ -8,6 +8,11 @@ import pytest
 from experiments.harness.compose import launcher_config
 
 SWEEP = ("methods=[mine.Plain,random]", "repetitions=3", "generator.n_latents=1,2")
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",
+    "worker_dashboard_address": "127.0.0.1:0",
+}
 
 
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
@@ -35,12 +40,7 @@ def test_dask_gives_the_same_results_and_limits_though_a_worker_is_killed(desk, 
     overrides = ("methods=[mine.Logged]", "repetitions=12")
     desk.write("stall", "")
     os.chdir(tmp_path_factory.mktemp("elsewhere"))  # so that the workers cannot import the user's module
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster:
         os.chdir(desk.folder)
         dask = f"dask={cluster.scheduler_address}"
         process = desk.start(*desk.sweep(*overrides, dask))
@@ -63,9 +63,25 @@ def test_dask_gives_the_same_results_and_limits_though_a_worker_is_killed(desk, 
         assert list(desk.csv("limited/results.csv")["status"]) == ["timeout"]
 
 
+def test_a_cluster_of_one_thread_is_used_and_a_task_that_it_gives_up_on_ends_the_command(desk):
+    distributed, dask = pytest.importorskip("distributed"), pytest.importorskip("dask")
+    desk.write("stall", "")
+    impatient = dask.config.set({"distributed.scheduler.allowed-failures": 0})
+    with impatient, distributed.LocalCluster(n_workers=1, threads_per_worker=1, **LOOPBACK) as cluster:
+        process = desk.start(*desk.sweep("methods=[mine.Logged]", f"dask={cluster.scheduler_address}"))
+        desk.wait_until(lambda: len(desk.calls()) == 4)
+        driver = psutil.Process(desk.calls()[-1]).parent()
+        assert driver.pid == cluster.workers[0].pid
+        (desk.folder / "stall").unlink()
+        driver.kill()
+
+        assert "goes on where it stopped" in process.communicate(timeout=120)[1]
+        assert process.returncode == 2
+
+
 def test_a_scheduler_that_does_not_answer_is_named(desk, capsys, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("experiments.harness.cluster.SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("experiments.harness.dask_backend.SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
