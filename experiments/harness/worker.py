@@ -43,7 +43,7 @@ def serve(connection: Connection) -> None:
         except MemoryError as error:
             outcome = {"status": "out_of_memory", "message": str(error) or "Could not allocate memory."}
         except (Exception, SystemExit) as error:
-            outcome = {"status": "error", "message": _described(error)}
+            outcome = {"status": "error", "message": described(error)}
         connection.send(outcome | stopwatch.reading | {"peak_mb": _peak_mb()})
 
 
@@ -61,7 +61,7 @@ def _check_code(code: Code | None, loaded: dict[str, str]) -> None:
             raise StaleCodeError(f"{name} differs from when the command started. Run the command again.")
 
 
-def _described(error: BaseException) -> str:
+def described(error: BaseException) -> str:
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
 

@@ -3,7 +3,6 @@
 import base64
 import fcntl
 import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from joblib import Parallel, delayed
 from coco.outputs.escape import csv_text, for_terminal
 from experiments.harness.recipe import locate
 from experiments.harness.store import Store
+from experiments.harness.worker import described
 from experiments.report.audit import failures, provenance
 from experiments.report.drawing import house_style
 from experiments.report.results import Results
@@ -87,12 +87,8 @@ def draw(results: Results, name: str) -> Drawn:
                 locate(hook)(section)
                 return Drawn(name, section.blocks)
             except Exception as error:
-                place = traceback.extract_tb(error.__traceback__)[-1]
-                cause = f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
-                section, problem = (
-                    Section(results, name),
-                    f"{hook} failed, so the standard report is shown. {cause}",
-                )
+                problem = f"{hook} failed, so the standard report is shown. {described(error)}"
+                section = Section(results, name)
         standard(section)
     return Drawn(name, section.blocks, problem)
 
