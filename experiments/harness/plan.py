@@ -73,12 +73,13 @@ class Plan:
 
         limits = Limits(experiment.time_limit, experiment.memory_limit)
         identity, files, code = recipe.identity(), recipe.files(), self._code(recipe, Sample)
+        source = {"generator": identity, "parameters": recipe.setting()}
         seeds = [int(digest(experiment.seed, identity, index), 16) for index in range(point.repetitions)]
         datasets = [digest(seed, code.key, files) for seed in seeds]
         for index, (seed, dataset) in enumerate(zip(seeds, datasets, strict=True)):
             if dataset not in self.jobs:
-                setting = {"generator": identity, "seed": experiment.seed, "repetition": index}
-                self.jobs[dataset] = Job(Step(dataset, Sample(generator, seed), code, limits, "", setting))
+                drawn = source | {"seed": experiment.seed, "repetition": index}
+                self.jobs[dataset] = Job(Step(dataset, Sample(generator, seed), code, limits, "", drawn))
 
         for name, method in self._methods(point).items():
             if Need.TARGETS in method.detector.needs and getattr(generator, "targets", ...) is None:
@@ -88,8 +89,9 @@ class Plan:
                 _note(layout, [f"{lack}, and was left out."])
                 continue
             code = self._code(method.recipe, Trial)
-            setting = {"method": method.recipe.identity(), "knowledge": method.knowledge}
+            setting: dict[str, Any] = {"method": method.recipe.identity(), "knowledge": method.knowledge}
             chosen = digest(setting, method.recipe.files(), code.key)
+            setting |= {"name": name, "parameters": method.recipe.setting()}
             runs = [digest(dataset, chosen) for dataset in datasets]
             for index, (seed, dataset, run) in enumerate(zip(seeds, datasets, runs, strict=True)):
                 title = ", ".join(filter(None, (experiment.name, name, where, f"repetition {index}")))
@@ -99,7 +101,7 @@ class Plan:
             layout["methods"].setdefault(name, shown)["oracle"] |= method.oracle
             described: dict[str, Any] = {
                 "method": name,
-                "parameters": json.dumps(method.recipe.setting(), ensure_ascii=False),
+                "parameters": json.dumps(setting["parameters"], ensure_ascii=False),
             }
             described |= {"knowledge": method.knowledge, "oracle": method.oracle, "seed": experiment.seed}
             layout["entries"].append({"columns": columns | described, "datasets": datasets, "runs": runs})
