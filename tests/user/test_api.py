@@ -38,7 +38,9 @@ def test_shifts_are_added_for_a_method_that_tests_none(budget, names, confounded
 
 
 def test_the_default_needs_no_graph(confounded):
-    assert coco.detect(confounded, context="site").method == "coco_plus"
+    result = coco.detect(confounded, context="site")
+    assert result.method == "coco_plus"
+    assert result.corrected  # or else the summary would correct its p-values again
 
 
 @pytest.mark.parametrize("method", ["coco", "coco_plus"])
