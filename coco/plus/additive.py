@@ -1,12 +1,16 @@
 """Additive mechanisms: each parent acts through one curve, whose weight may differ between contexts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
+from scipy.linalg.lapack import dposv
 
 from coco.arrays import Floats
 from coco.plus.panel import TERMS, Panel
+from coco.plus.search import Parents
 
 PENALTY = 1.25  # nats for each parameter
 PRIOR_ROWS = 3  # pull each block's noise variance towards the common one
@@ -26,43 +30,79 @@ class Mechanism:
 class Moments:
     """Sums of products of the variables' terms in each block: all that a fit needs."""
 
-    def __init__(self, panel: Panel) -> None:
+    def __init__(self, panel: Panel, rng: Generator) -> None:
         self.panel = panel
-        self.terms = [panel.centred(panel.terms(variable)) for variable in range(len(panel))]
+        self.terms = [_untied_terms(panel, variable, rng) for variable in range(len(panel))]
         self.edge_cost = PENALTY * (TERMS + len(panel.sizes) - 1)
         self._products: dict[tuple[int, int], Floats] = {}
         self._fits: dict[tuple[int, tuple[int, ...]], Mechanism] = {}
+        self._likelihoods: dict[tuple[int, tuple[int, ...]], float] = {}
+        self._base: Moments | None = None
+
+    def extended(self, terms: Floats, squares: Floats) -> "Moments":
+        """With a hidden variable, numbered last and known by its expected terms and their squares."""
+        other = copy(self)
+        other.terms, other._base, other._fits = [*self.terms, terms], self, {}
+        other._products = {(len(self.terms), len(self.terms)): squares}
+        return other
 
     def product(self, a: int, b: int) -> Floats:
+        if self._base and max(a, b) < len(self.panel):
+            return self._base.product(a, b)
         if (a, b) not in self._products:
             self._products[a, b] = self.terms[a] @ self.terms[b].swapaxes(1, 2)
             self._products[b, a] = self._products[a, b].swapaxes(1, 2)
         return self._products[a, b]
 
-    def mechanism(self, variable: int, parents: Sequence[int]) -> Mechanism:
+    def mechanism(self, variable: int, parents: Iterable[int]) -> Mechanism:
         key = variable, tuple(sorted(parents))
+        if self._base and max(key[1], default=0) < len(self.panel):
+            return self._base.mechanism(*key)
         if key not in self._fits:
             self._fits[key] = self.fit(*key)
         return self._fits[key]
 
-    def fit(self, variable: int, parents: tuple[int, ...], start: Mechanism | None = None) -> Mechanism:
+    def score(self, variable: int, parents: Iterable[int]) -> float:
+        return self.mechanism(variable, parents).score
+
+    def likelihood(self, variable: int, parents: tuple[int, ...]) -> float:
+        """As `score`, for noise of any shape. Slower, as it needs the rows."""
+        if (variable, parents) not in self._likelihoods:
+            entropy = self.panel.entropy(self.residual(variable, parents))
+            self._likelihoods[variable, parents] = -entropy - self.edge_cost * len(parents)
+        return self._likelihoods[variable, parents]
+
+    def total(self, dag: Parents) -> float:
+        return sum(self.likelihood(*family) for family in enumerate(dag))
+
+    def residual(self, variable: int, parents: Iterable[int]) -> Floats:
+        """The variable less the effects of its observed parents."""
+        left, mechanism = self.terms[variable][:, 0].copy(), self.mechanism(variable, parents)
+        for parent, curve, weights in zip(
+            mechanism.parents, mechanism.curves, mechanism.weights.T, strict=True
+        ):
+            if parent < len(self.panel):
+                left -= ((weights[:, None] * curve)[:, None] @ self.terms[parent])[:, 0]
+        return left
+
+    def fit(self, variable: int, parents: tuple[int, ...]) -> Mechanism:
         """By alternating least squares on curves and weights."""
         sizes, count = self.panel.sizes, len(parents)
         total = self.product(variable, variable)[:, 0, 0]
         curves = np.zeros((count, TERMS))
-        weights = start.weights if start else np.ones((len(sizes), count))
-        variances = start.variances if start else self._variances(total)
+        weights = np.ones((len(sizes), count))
+        variances = self._variances(total)
         if parents:
             gram = np.array([[self.product(a, b) for b in parents] for a in parents])
             moments = np.array([self.product(parent, variable)[:, :, 0] for parent in parents])
-            for _ in range(1 if start else 2):
+            for _ in range(2):
                 scaled = weights.T / variances
                 pooled = (scaled[:, None] * weights.T)[:, :, None] @ gram.reshape(
                     count, count, len(sizes), -1
                 )
                 pooled = pooled.reshape(count, count, TERMS, TERMS).swapaxes(1, 2).reshape(count * TERMS, -1)
                 pooled.flat[:: len(pooled) + 1] += CURVE_RIDGE
-                curves = np.linalg.solve(pooled, (scaled[:, None] @ moments).ravel()).reshape(count, TERMS)
+                curves = dposv(pooled, (scaled[:, None] @ moments).ravel())[1].reshape(count, TERMS)
                 outer = (curves[:, None, :, None] * curves[:, None]).reshape(count, count, -1, 1)
                 between = (gram.reshape(count, count, len(sizes), -1) @ outer)[..., 0].transpose(2, 0, 1)
                 towards = (moments @ curves[:, :, None]).swapaxes(0, 1)
@@ -78,3 +118,14 @@ class Moments:
     def _variances(self, squares: Floats) -> Floats:
         sizes = self.panel.sizes
         return (squares + PRIOR_ROWS * squares.sum() / sizes.sum()) / (sizes + PRIOR_ROWS) + 1e-6
+
+
+def _untied_terms(panel: Panel, variable: int, rng: Generator) -> Floats:
+    """The variable's own values are smeared over the gaps between them. As they are, a few repeated values
+    have no density, and a hidden variable would gain without bound by copying them."""
+    terms = panel.terms(variable).copy()
+    values = terms[:, 0][panel.mask]
+    levels, level = np.unique(values.round(9), return_inverse=True)
+    if 1 < len(levels) < len(values):
+        terms[:, 0][panel.mask] = values + np.gradient(levels)[level] * rng.uniform(-0.5, 0.5, len(values))
+    return panel.centred(terms)

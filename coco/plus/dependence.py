@@ -1,80 +1,78 @@
-"""Tests of the independences that a DAG implies."""
+"""Tests of the independences that a DAG implies. Given a graph, nothing else can raise an alarm."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
 
-from coco.arrays import Floats
+from coco.arrays import Bools, Floats
 from coco.parallel import each
-from coco.plus.panel import Panel
-from coco.plus.residuals import FEATURES, Regression, residual_features
+from coco.plus.products import Stack, product_tests
+from coco.plus.residuals import Residuals
+from coco.plus.search import Parents, adjacency, ancestry
 
-Parents = Sequence[tuple[int, ...]]  # of each variable
-TOLERANCE = 0.005  # a correlation this small may be the regressions' own error, however many rows there are
-SHARES = (0.35, 0.35, 0.15, 0.15)  # of the level: 1, 2 and 3 features a side, and block by block
+HARMLESS_MISFIT = 0.06  # of a pair together
+MISFIT_ALLOWANCE = 0.6  # correlation allowed for each unit of misfit beyond that
 
 
 @dataclass(frozen=True)
 class Dependence:
-    pvalues: Floats  # variables × variables
-    strength: Floats  # likewise: χ² beyond its mean, which still orders pairs whose p-values underflow
-    by_block: Floats  # blocks × variables × variables: χ² on four degrees of freedom
-    features: Floats  # blocks × variables × FEATURES × rows
+    """Each matrix is variables × variables and symmetric."""
+
+    parents: Parents
+    tested: Bools
+    raw: Floats  # p-values, each for itself
+    strength: Floats
+    misfits: Floats  # of each variable
+
+    @property
+    def pvalues(self) -> Floats:
+        """Corrected for the number of tests (Bonferroni). 1 where there is no test."""
+        return np.where(self.tested, np.minimum(self.raw * self.tested.sum() / 2, 1), 1)
 
 
-def dependence(panel: Panel, parents: Parents) -> Dependence:
-    def prepare(variable: int) -> tuple[Floats, Floats]:
-        regression = Regression(panel, parents[variable])
-        return residual_features(panel, variable, regression), regression.used
+@dataclass(frozen=True)
+class Independences:
+    """A variable's residual is independent of everything but its descendants.
 
-    prepared = each(prepare, range(len(panel)), "Residuals")
-    features, used = (np.stack(part, axis=1) for part in zip(*prepared, strict=True))
-    return pair_tests(panel, features, used)
+    Across an edge a → b, that leaves something to test only if a has a parent that b lacks.
+    """
 
+    residuals: Residuals
+    across_edges: bool
+    allow_misfit: bool
 
-def pair_tests(panel: Panel, features: Floats, used: Floats) -> Dependence:
-    """Are the products of two variables' features zero on average? The variances are sandwich estimates."""
-    count = features.shape[1]
-    first, second = np.triu_indices(FEATURES)
-    sums, fourth = (
-        np.zeros((count, count, FEATURES, FEATURES)),
-        np.zeros((count, count, len(first), len(first))),
-    )
-    by_block, freedom = np.zeros((len(features), count, count)), np.zeros((count, count))
-    low = np.flatnonzero((first == second) & (first < 2))
-    for block, size in enumerate(panel.sizes):
-        own = features[block]
-        # Residuals from the same regression have fewer degrees of freedom than rows.
-        inflation = 1 / np.maximum(1 - np.minimum.outer(used[block], used[block]), 0.1)[:, :, None, None]
-        products, squares = _crossed(own), _crossed(own[:, first] * own[:, second]) * inflation
-        sums += products
-        fourth += squares
-        variances = squares[:, :, low[:, None], low]
-        by_block[block] = (products[:, :, :2, :2] ** 2 / np.maximum(variances, size)).sum(axis=(2, 3))
-        freedom += np.minimum(variances / size * 4, 1).sum(axis=(2, 3))
+    def test(self, parents: Parents, earlier: Dependence | None = None) -> Dependence:
+        """Tests are taken over from `earlier` where neither variable's parents have changed."""
+        residuals, count, sizes = self.residuals, len(parents), self.residuals.panel.sizes
 
-    place = np.zeros((FEATURES, FEATURES), dtype=int)
-    place[first, second] = place[second, first] = np.arange(len(first))
-    a, b = np.array(sorted(np.ndindex(FEATURES, FEATURES), key=max)).T
-    rows = panel.sizes.sum()
-    covariance = fourth[:, :, place[a[:, None], a], place[b[:, None], b]]
-    diagonal = np.einsum("abii->abi", covariance)
-    diagonal += np.maximum(rows - diagonal, 0) / 2 + (TOLERANCE * rows) ** 2 + 1
-    whitened = np.linalg.solve(np.linalg.cholesky(covariance), sums[:, :, a, b, None])[..., 0]
-    nested = (whitened**2).cumsum(axis=2)
-    tests = [(nested[:, :, k * k - 1], k * k) for k in range(1, FEATURES + 1)]
-    tests.append((by_block.sum(axis=0) / (1 + TOLERANCE**2 * panel.sizes.mean()), np.maximum(freedom, 1)))
-    pvalues = np.min(
-        [chdtrc(df, chi) / share for (chi, df), share in zip(tests, SHARES, strict=True)], axis=0
-    )
-    strength = np.max([chi - df for chi, df in tests], axis=0)
-    return Dependence(np.minimum(pvalues, 1), strength, by_block, features)
+        def misfit(variable: int) -> float:
+            residuals.of(variable, parents[variable])
+            return residuals.misfit(variable, parents[variable]) if self.allow_misfit else 0.0
 
+        misfits = np.array(each(misfit, range(count), "Residuals"))
+        ancestors = ancestry(parents).astype(float)
+        related = ancestors @ ancestors.T > 0  # otherwise even badly fitted residuals are independent
+        allowance = (
+            related * MISFIT_ALLOWANCE * np.maximum(np.add.outer(misfits, misfits) - HARMLESS_MISFIT, 0)
+        )
+        stack = Stack.of([residuals.of(*family) for family in enumerate(parents)])
+        raw = earlier.raw.copy() if earlier else np.ones((count, count))
+        strength = earlier.strength.copy() if earlier else np.zeros((count, count))
 
-def _crossed(functions: Floats) -> Floats:
-    """From variables × k × rows, the sums of products as variables × variables × k × k."""
-    count, width, _ = functions.shape
-    flat = functions.reshape(count * width, -1)
-    return (flat @ flat.T).reshape(count, width, count, width).swapaxes(1, 2)
+        def run(b: int, others: slice | list[int], against: Stack) -> None:
+            tests = product_tests(stack[b : b + 1], against, sizes, allowance[b, others])
+            raw[b, others] = raw[others, b] = tests.pvalues
+            strength[b, others] = strength[others, b] = tests.strength
+
+        changed = {v for v in range(count) if not earlier or earlier.parents[v] != parents[v]}
+        for b in sorted(changed):
+            others = slice(count if earlier else b + 1)
+            run(b, others, stack[others])
+        tested = ~(adjacency(parents) | adjacency(parents).T | np.eye(count, dtype=bool))
+        for b, causes in enumerate(parents):
+            across = [a for a in causes if self.across_edges and not set(parents[a]) <= set(causes)]
+            tested[b, across] = tested[across, b] = True
+            if across and changed & {b, *across}:
+                unpredicted = [residuals.given(residuals.of(a, parents[a]).features, causes) for a in across]
+                run(b, across, Stack.of(unpredicted))
+        return Dependence(parents, tested, raw, strength, misfits)

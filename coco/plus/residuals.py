@@ -1,84 +1,72 @@
-"""What is left of a variable once its parents are accounted for, with no model of how they act."""
+"""What is left of a variable once its parents are accounted for."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, islice
-from math import prod
+from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from coco.arrays import Floats
-from coco.data import Kind
-from coco.plus.panel import TERMS, Panel, orthonormal
+from coco.plus.panel import Panel, orthonormal
+from coco.plus.regression import Regression
 
-FEATURES = 3  # of a residual: its size, spread and skew
-MAX_FUNCTIONS = 120
-ROWS_PER_FUNCTION = 8
-
-
-class Regression:
-    """Least squares on functions of the parents. Each block has its own coefficients for as many functions
-    as its rows allow; the blocks share those of the rest."""
-
-    def __init__(self, panel: Panel, parents: Sequence[int]) -> None:
-        levels = [panel.levels(parent) for parent in parents if panel.kinds[parent] is Kind.CATEGORICAL]
-        room = max(min(MAX_FUNCTIONS, panel.sizes.sum() // ROWS_PER_FUNCTION), len(parents))
-        functions = [panel.mask, *islice(_functions([panel.terms(parent) for parent in parents]), room)]
-        functions[1 + len(parents) : 1 + len(parents)] = [f for each in levels for f in each.swapaxes(0, 1)]
-        self.basis = np.stack(functions, axis=1, dtype=np.float64)
-        own = np.clip(panel.sizes // ROWS_PER_FUNCTION, 1, len(functions))
-        width = own.max()
-        is_own = np.arange(width) < own[:, None]
-        gram = self.basis @ self.basis.swapaxes(1, 2)
-        ridge = np.where(is_own, 1e-6, 1e12)[:, :, None] * np.eye(width)
-        self.inverse = np.linalg.inv(gram[:, :width, :width] + ridge)
-        self.absorbed = self.inverse @ gram[:, :width]
-        left = (gram - gram[:, :, :width] @ self.absorbed).sum(axis=0)
-        self.shared = np.linalg.inv(left + 1e-3 * np.eye(len(left)))
-        fitted = np.einsum("bii->b", self.absorbed[:, :, :width]) - 1
-        self.used = (1 + fitted) / panel.sizes + np.sum(self.shared * left) / panel.sizes.sum()
-
-    def residuals(self, targets: Floats) -> Floats:
-        width = self.inverse.shape[1]
-        moments = targets @ self.basis.swapaxes(1, 2)
-        shared = (moments - moments[:, :, :width] @ self.absorbed).sum(axis=0) @ self.shared
-        coefficients = np.tile(shared, (len(targets), 1, 1))
-        coefficients[:, :, :width] += moments[:, :, :width] @ self.inverse - shared @ self.absorbed.swapaxes(
-            1, 2
-        )
-        return targets - coefficients @ self.basis
+FEATURES = 3  # of a residual: its value, spread and skew
+CACHED_ROWS = 200_000  # summed over the regressions kept, each of which holds its whole basis
+NEIGHBOURS = 3
+PROBED_ROWS = 3_000
 
 
-def _functions(terms: Sequence[Floats]) -> Iterator[Floats]:
-    """Smooth terms of each parent and their products, the most needed first."""
-
-    def single(degrees: range) -> Iterator[Floats]:
-        return (each[:, degree] for degree in degrees for each in terms)
-
-    def crossed(*degrees: int) -> Iterator[Floats]:
-        for chosen in combinations(terms, len(degrees)):
-            yield prod(
-                (each[:, degree] for each, degree in zip(chosen, degrees, strict=True)), start=np.ones(1)
-            )
-
-    return chain(
-        single(range(4)),
-        crossed(0, 0),
-        single(range(4, TERMS)),
-        *(
-            crossed(*degrees)
-            for degrees in [(0, 1), (1, 0), (1, 1), (0, 0, 0), (0, 2), (2, 0), (1, 2), (2, 1), (2, 2)]
-        ),
-    )
+@dataclass(frozen=True)
+class Residual:
+    features: Floats  # blocks × FEATURES × rows, each with mean zero whatever the parents' values
+    used: Floats  # the share of each block's degrees of freedom that the regression took
 
 
-def shape_features(panel: Panel, residual: Floats) -> Floats:
-    """Powers of the residual's normal scores, drawn in so that no single row decides a test."""
-    scores = panel.normal_scores(residual)
+class Residuals:
+    """Each is computed once for a variable and its parents."""
+
+    def __init__(self, panel: Panel) -> None:
+        self.panel = panel
+        self.regression = lru_cache(max(CACHED_ROWS // panel.rows, 2))(partial(Regression, panel))
+        self._known: dict[tuple[int, tuple[int, ...]], Residual] = {}
+        self._misfits: dict[tuple[int, tuple[int, ...]], float] = {}
+
+    def of(self, variable: int, parents: tuple[int, ...]) -> Residual:
+        if (variable, parents) not in self._known:
+            left = self.regression(parents).residuals(self.panel.terms(variable)[:, :1])[:, 0]
+            self._known[variable, parents] = self.given(shape_features(self.panel, left), parents)
+        return self._known[variable, parents]
+
+    def given(self, functions: Floats, parents: tuple[int, ...]) -> Residual:
+        """The part of any functions that the parents do not predict."""
+        regression = self.regression(parents)
+        return Residual(orthonormal(regression.residuals(functions), self.panel.sizes), regression.used)
+
+    def misfit(self, variable: int, parents: tuple[int, ...]) -> float:
+        if (variable, parents) not in self._misfits:
+            self._misfits[variable, parents] = misfit(self.panel, self.of(variable, parents), parents)
+        return self._misfits[variable, parents]
+
+
+def shape_features(panel: Panel, values: Floats) -> Floats:
+    """Powers of the normal scores, drawn in so that no single row decides a test."""
+    scores = panel.normal_scores(values)
     scores /= np.sqrt(1 + scores**2 / 16)
     return np.stack([scores, scores**2, scores**2 * scores], axis=1)
 
 
-def residual_features(panel: Panel, variable: int, regression: Regression) -> Floats:
-    """Functions of a variable and its parents whose mean is zero whatever the parents' values."""
-    residual = regression.residuals(panel.terms(variable)[:, :1])[:, 0]
-    return orthonormal(regression.residuals(shape_features(panel, residual)), panel.sizes)
+def misfit(panel: Panel, residual: Residual, parents: tuple[int, ...]) -> float:
+    """The share of a residual that is the regression's error: it recurs in rows with alike parents."""
+    if not parents or panel.rows <= NEIGHBOURS:
+        return 0.0
+    blocks, rows = np.nonzero(panel.mask)
+    # Far-apart blocks are never neighbours; the row's number only parts rows whose parents are equal.
+    places = [1e3 * blocks + 1e-9 * rows, *(panel.terms(parent)[:, 0][panel.mask] for parent in parents)]
+    points, probed = np.stack(places, axis=1), slice(None, None, -(-panel.rows // PROBED_ROWS))
+    near = KDTree(points, balanced_tree=False).query(points[probed], NEIGHBOURS + 1, eps=0.5)[1][:, 1:]
+    features = residual.features[blocks, :, rows]
+    products = features[probed] * features[near].mean(axis=1)
+    beyond_chance = (
+        products.mean(axis=0) + residual.used[blocks].mean() - 2 * products.std(axis=0) / len(near) ** 0.5
+    )
+    return float(np.clip(beyond_chance.max(), 0, 1))

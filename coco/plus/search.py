@@ -1,39 +1,80 @@
-"""Search for the DAG with the best score."""
+"""DAGs as lists of parents, and a local search among them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterator
+from functools import cache
 
-Score = Callable[[int, frozenset[int]], float]
+import numpy as np
+
+from coco.arrays import Bools
+
+Parents = tuple[tuple[int, ...], ...]  # of each variable, in rising order
+Score = Callable[[int, tuple[int, ...]], float]  # of a variable and its parents; higher is better
+Move = tuple[tuple[int, int], ...]  # the edges (parent, child) to toggle: one, or two for a reversal
+MAX_PARENTS = 12  # that a search gives a variable
 
 
-def climb(start: Sequence[Sequence[int]], score: Score) -> list[tuple[int, ...]]:
-    """Add, drop or reverse one edge at a time while the score rises."""
-    parents = [frozenset(each) for each in start]
-    nodes = range(len(parents))
+def adjacency(parents: Parents) -> Bools:
+    """Child × parent."""
+    matrix = np.zeros((len(parents),) * 2, dtype=bool)
+    for child, causes in enumerate(parents):
+        matrix[child, causes] = True
+    return matrix
 
-    def gain(child: int, parent: int) -> float:
-        return score(child, parents[child] ^ {parent}) - score(child, parents[child])
 
-    def reaches(source: int, targets: frozenset[int]) -> bool:
-        seen = set(targets)
-        while targets and source not in seen:
-            targets = frozenset(p for node in targets for p in parents[node]) - seen
-            seen |= targets
-        return source in seen
+def ancestry(parents: Parents) -> Bools:
+    """Variable × ancestor, where a variable counts as its own ancestor."""
+    reach = adjacency(parents) + np.eye(len(parents), dtype=np.float32)
+    for _ in range(len(parents).bit_length()):
+        reach = np.minimum(reach @ reach, 1)
+    return reach > 0
 
+
+def moves(parents: Parents) -> Iterator[Move]:
+    """Every way to add, drop or reverse an edge that makes no cycle."""
+    ancestors = ancestry(parents).tolist()
+    for child in range(len(parents)):
+        for parent in range(len(parents)):
+            if parent in parents[child]:
+                yield ((parent, child),)
+                if not any(ancestors[other][parent] for other in parents[child] if other != parent):
+                    yield (parent, child), (child, parent)
+            elif not ancestors[parent][child] and len(parents[child]) < MAX_PARENTS:
+                yield ((parent, child),)
+
+
+def gain(parents: Parents, move: Move, score: Score) -> float:
+    return sum(score(b, _toggled(parents[b], a)) - score(b, parents[b]) for a, b in move)
+
+
+def moved(parents: Parents, move: Move) -> Parents:
+    changed = list(parents)
+    for parent, child in move:
+        changed[child] = _toggled(parents[child], parent)
+    return tuple(changed)
+
+
+def ascent(
+    parents: Parents, score: Score, allowed: Callable[[Parents, Move], bool], least: float = 1e-6
+) -> Iterator[tuple[Move, Parents]]:
+    """The best move and the graph after it, for as long as one gains at least `least`."""
+    score = cache(score)
     while True:
-        moves = []
-        for child in nodes:
-            for parent in nodes:
-                if parent in parents[child]:
-                    moves.append((gain(child, parent), [(child, parent)]))
-                    if not reaches(parent, parents[child] - {parent}):
-                        moves.append(
-                            (gain(child, parent) + gain(parent, child), [(child, parent), (parent, child)])
-                        )
-                elif not reaches(child, frozenset({parent})):
-                    moves.append((gain(child, parent), [(child, parent)]))
-        best, toggles = max(moves)
-        if best < 1e-6:
-            return [tuple(sorted(each)) for each in parents]
-        for child, parent in toggles:
-            parents[child] ^= {parent}
+        gains = ((gain(parents, move, score), move) for move in moves(parents) if allowed(parents, move))
+        best, move = max(gains, default=(0.0, ()))
+        if best < least:
+            return
+        parents = moved(parents, move)
+        yield move, parents
+
+
+def climb(parents: Parents, score: Score, free: Container[int], within: Parents | None = None) -> Parents:
+    """A local best. Only `free` variables' parents change, and only where `within` has an edge."""
+
+    def allowed(_: Parents, move: Move) -> bool:
+        return all(b in free and (within is None or a in within[b] or b in within[a]) for a, b in move)
+
+    return [parents, *(graph for _, graph in ascent(parents, score, allowed))][-1]
+
+
+def _toggled(causes: tuple[int, ...], parent: int) -> tuple[int, ...]:
+    return tuple(sorted({*causes} ^ {parent}))

@@ -1,0 +1,146 @@
+"""One hidden variable that acts on several residuals, each through a curve of its own. Fitted by EM."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebvander
+from scipy.special import ndtr, ndtri
+
+from coco.arrays import Floats
+from coco.plus.panel import TERMS, Panel, Reals, orthonormal
+
+GRID = np.linspace(-3.0, 3.0, 17)  # the values that the hidden variable can take
+CURVES = chebvander(np.cos(np.pi * (np.arange(len(GRID)) + 0.5) / len(GRID)), TERMS).T[1:]  # TERMS × grid
+ROUGHNESS = np.diag(0.3 * np.arange(1, TERMS + 1) ** 2)
+STEPS = 10
+PRIOR_ROWS = 20  # pull each block's distribution of the hidden variable towards the common one
+LEAST_NOISE = 0.02  # as a share of a residual's variance
+SPREAD_ROWS = 100  # pull the noise variance at each grid point towards the member's common one
+
+
+@dataclass(frozen=True)
+class Factor:
+    """The residuals are normal scores, so a factor gains from their dependence, not from their shapes."""
+
+    panel: Panel
+    powers: Reals  # blocks × (3 · members) × rows: one, the residual and its square
+    coefficients: Reals  # blocks × grid × (3 · members): those of each member's log-density
+    prior: Floats  # blocks × grid
+    posterior: Reals  # blocks × grid × rows
+    gain: float  # in log-likelihood, over independent residuals
+    _proxies: dict[int | None, Floats] = field(default_factory=dict, repr=False)
+
+    def expected(self) -> tuple[Floats, Floats]:
+        """The curves of the hidden variable in each row, and the sums of their products in each block."""
+        posterior = self.posterior * self.panel.mask[:, None]
+        centred, gram = _centred_curves(posterior.sum(axis=2))
+        return centred @ posterior, gram
+
+    def proxies(self, without: int | None = None) -> Floats:
+        """The best-known functions of the hidden variable in each row, leaving out one member's evidence."""
+        if without not in self._proxies:
+            self._proxies[without] = _leading(self.panel.centred(CURVES @ self._without(without)), TERMS)
+        return self._proxies[without]
+
+    def surprise(self, member: int) -> Floats:
+        """A member's residual, standardised by what the others predict for it."""
+        _, linear, square = self.coefficients[:, :, 3 * member : 3 * member + 3].transpose(2, 0, 1)
+        means, variances = -linear / square / 2, -0.5 / square
+        first, second = (np.stack([means, means**2 + variances], axis=1) @ self._without(member)).swapaxes(
+            0, 1
+        )
+        return (self.powers[:, 3 * member + 1] - first) / np.sqrt(np.maximum(second - first**2, 1e-6))
+
+    def _without(self, member: int | None) -> Reals:
+        others = np.arange(self.powers.shape[1]) // 3 != member
+        return _posterior(self.powers, self.coefficients * others, self.prior)[0]
+
+
+def starts(panel: Panel, scores: Floats) -> list[Reals]:
+    """Posteriors to start EM from. There are several, as the members may agree most on the hidden variable's
+    distance from its centre, and only next on its sign."""
+    blocks, _, rows = scores.shape
+    powers = panel.centred(np.stack([scores, scores**2 / 2**0.5], axis=2).reshape(blocks, -1, rows))
+    guesses = [panel.normal_scores(each) for each in _leading(powers, 2).swapaxes(0, 1)]
+    guesses.append(_unfolded(panel, scores, guesses[0]))
+    return [_normalised(-2 * (GRID[:, None] - 0.87 * guess[:, None]) ** 2)[0] for guess in guesses]
+
+
+def _unfolded(panel: Panel, scores: Floats, size: Floats) -> Floats:
+    """Reads `size` as the hidden variable's distance from its centre. The sign then comes from the
+    combination of members that spreads out as that distance grows."""
+    basis = orthonormal(panel.centred(np.stack([size, size**2], axis=1)), panel.sizes)
+    left = scores - (scores @ basis.swapaxes(1, 2) / panel.sizes[:, None, None]) @ basis
+    growth, axes = np.linalg.eigh((left * size[:, None] @ left.swapaxes(1, 2)).sum(axis=0))
+    widest = np.argmax(np.abs(growth))
+    return np.sign(axes[:, widest] @ left) * ndtri((1 + ndtr(np.sign(growth[widest]) * size)) / 2)
+
+
+def _leading(functions: Floats, count: int) -> Floats:
+    """Principal components."""
+    _, axes = np.linalg.eigh((functions @ functions.swapaxes(1, 2)).sum(axis=0))
+    return axes[:, : -count - 1 : -1].T @ functions
+
+
+def fit_factor(panel: Panel, scores: Floats, posterior: Reals) -> Factor:
+    """Given the hidden variable, a member is normal. Its mean is a curve times a weight for the block, and
+    its variance another curve times a scale for the block."""
+    (blocks, members, rows), sizes = scores.shape, panel.sizes[:, None]
+    powers = np.stack(
+        [np.broadcast_to(panel.mask[:, None], scores.shape), scores, scores**2], axis=2, dtype=np.float32
+    )
+    powers = powers.reshape(blocks, -1, rows)
+    alone = ((scores**2).sum(axis=2) + 1) / (sizes + 1)
+    weights, scales, spread = np.ones_like(alone), alone, np.ones((members, len(GRID)))
+    for _ in range(STEPS):
+        moments = (powers @ posterior.swapaxes(1, 2)).astype(np.float64)
+        counts, sums, squares = moments[:, 0], moments[:, 1::3], moments[:, 2::3]
+        prior = (counts + PRIOR_ROWS * (counts.sum(axis=0) + 0.01) / counts.sum()) / (sizes + PRIOR_ROWS)
+
+        centred, gram = _centred_curves(counts)
+        pooled = ((weights**2 / scales).T @ gram.reshape(blocks, -1)).reshape(
+            members, TERMS, TERMS
+        ) + ROUGHNESS
+        towards = ((weights / scales)[:, :, None] * sums).sum(axis=0) @ CURVES.T
+        curves = np.linalg.solve(pooled, towards[:, :, None])[:, :, 0] @ centred
+        weights = ((curves * sums).sum(axis=2) + 2) / ((curves**2 * counts[:, None]).sum(axis=2) + 2)
+        means = curves * weights[:, :, None]
+
+        errors = squares - means * (2 * sums - means * counts[:, None])
+        scales = ((errors / spread).sum(axis=2) + 1) / (sizes + 1)
+        spread = ((errors / scales[:, :, None]).sum(axis=0) + SPREAD_ROWS) / (
+            counts.sum(axis=0) + SPREAD_ROWS
+        )
+        precision = 1 / np.maximum(scales[:, :, None] * spread, LEAST_NOISE * alone[:, :, None])
+        quadratic = [(np.log(precision) - precision * means**2) / 2, precision * means, -precision / 2]
+        coefficients = (
+            np.stack(quadratic, axis=2, dtype=np.float32).reshape(blocks, -1, len(GRID)).swapaxes(1, 2)
+        )
+        posterior, evidence = _posterior(powers, coefficients, prior)
+    independent = -(sizes * np.log(alone) + squares.sum(axis=2) / alone).sum() / 2
+    return Factor(
+        panel, powers, coefficients, prior, posterior, float(evidence[panel.mask].sum() - independent)
+    )
+
+
+def _centred_curves(counts: Floats) -> tuple[Floats, Floats]:
+    centred = CURVES - (counts @ CURVES.T / counts.sum(axis=1, keepdims=True, dtype=np.float64))[:, :, None]
+    return centred, centred * counts[:, None] @ centred.swapaxes(1, 2)
+
+
+def _posterior(powers: Reals, coefficients: Reals, prior: Floats) -> tuple[Reals, Reals]:
+    logs = coefficients @ powers
+    logs += np.log(prior, dtype=np.float32)[:, :, None]
+    return _normalised(logs)
+
+
+def _normalised(logs: Reals) -> tuple[Reals, Reals]:
+    """Probabilities over the grid, and the log of what they were divided by. Single precision is enough."""
+    weights = logs.astype(np.float32, copy=False)
+    top = weights.max(axis=1, keepdims=True)
+    weights -= top
+    np.exp(weights, out=weights)
+    weights += 1e-12  # no denormals, which are slow
+    total = weights.sum(axis=1, keepdims=True)
+    weights *= 1 / total
+    return weights, (top + np.log(total))[:, 0]

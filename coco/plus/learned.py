@@ -1,0 +1,165 @@
+"""With no graph: let a hidden cause compete with the edges of the best DAG."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+
+from coco.plus.additive import Moments
+from coco.plus.cause import Cause
+from coco.plus.explanation import SharedCause
+from coco.plus.residuals import Residuals
+from coco.plus.search import Parents, climb, gain, moved
+
+Edges = tuple[tuple[int, int], ...]
+
+WEAK_EDGES = (0.03, 0.08)  # nats a row: an edge that gains less may be a hidden cause's work
+WEAK_BESIDE_CAUSE = (0.06, 0.2)
+SWEEPS = 3
+LATER_GAINS = 0.06  # nats a row that a start may be hoped to gain from further rounds
+LEAK = 0.02  # more than with a given graph, as some learned edges point the wrong way
+JOINING_LEVEL = 0.005
+FAR_BETTER = 0.03  # nats a row
+USUAL_MISFIT = 0.05  # nats a row that even additive data leaves, in its far tails
+MISFIT_WEIGHT = 3
+NATS_PER_E = 30  # at 5,000 rows, the lead that lowers the p-value by a factor of e; set by simulation
+
+
+def learn(moments: Moments, residuals: Residuals, alpha: float) -> tuple[Parents, tuple[SharedCause, ...]]:
+    """Causes are found one at a time, each among the variables that the earlier ones left."""
+    count = len(moments.panel)
+    free, dag = frozenset(range(count)), climb(((),) * count, moments.score, range(count))
+    causes: list[SharedCause] = []
+    while True:
+        contest, cause = Contest(moments, residuals, dag, free).settled()
+        if cause is None:
+            return contest.dag, tuple(causes)
+        tests = cause.membership(residuals, LEAK)
+        membership = np.where([v in free for v in range(count)], np.minimum(tests.pvalues * count, 1), 1)
+        children = tuple(np.flatnonzero(membership < alpha).tolist())
+        if (pvalue := contest.pvalue(cause, children)) >= alpha:
+            return contest.dag, tuple(causes)
+        causes.append(SharedCause(children, pvalue, membership, tests.by_block))
+        dag, free = cause.parents, free - {*children}
+
+
+@dataclass(frozen=True)
+class Contest:
+    moments: Moments
+    residuals: Residuals
+    dag: Parents  # the one to beat
+    free: frozenset[int]  # the variables whose parents may change
+
+    def settled(self) -> tuple["Contest", Cause | None]:
+        """The search for a cause may come upon a far better DAG. Then it starts over from that one."""
+        cause = self._best_cause()
+        if cause is None:
+            return self, None
+        if self.lead(cause) < self.misfit(cause):
+            return self, cause
+        again = replace(self, dag=self._rival(cause))
+        if self.lead(cause) - again.lead(cause) > FAR_BETTER * self.moments.panel.rows:
+            cause = max(cause, again._best_cause() or cause, key=again.lead)
+            again = replace(self, dag=again._rival(cause))
+        return again, cause
+
+    def _rival(self, cause: Cause) -> Parents:
+        """A harder search for the best DAG, so that the cause gets no credit for a poor one. It starts from
+        the cause's graph, and then anew with each child in turn as a source."""
+        score, total = self.moments.score, self.moments.total
+        best = max(self.dag, climb(cause.parents, score, self.free), key=total)
+        for child in cause.children:
+            cut = reduce(moved, (((parent, child),) for parent in best[child]), best)
+            best = max(best, climb(climb(cut, score, self.free - {child}), score, self.free), key=total)
+        return best
+
+    def lead(self, cause: Cause) -> float:
+        """In penalised log-likelihood, of the model with the cause over the DAG."""
+        return cause.gain + self.moments.total(cause.parents) - self.moments.total(self.dag)
+
+    def misfit(self, cause: Cause) -> float:
+        """In nats, what the model with the cause leaves unexplained, beyond the usual."""
+        return max(cause.misfit(self.free, self.residuals) - USUAL_MISFIT * self.moments.panel.rows, 0)
+
+    def pvalue(self, cause: Cause, children: tuple[int, ...]) -> float:
+        """A hidden variable also gains by patching up mechanisms that are not additive. It then leaves much
+        of their misfit, or its children keep their edges; both count against it."""
+        fitted = [child for child in children if child in cause.children]
+        apart = sum(
+            a not in cause.parents[b] and b not in cause.parents[a] for a, b in combinations(fitted, 2)
+        )
+        lead = self.lead(cause) - MISFIT_WEIGHT * self.misfit(cause)
+        return (
+            float(np.exp(-max(lead, 0) / (NATS_PER_E * max(self.moments.panel.noise_scale, 1))))
+            if apart > 1
+            else 1.0
+        )
+
+    def _best_cause(self) -> Cause | None:
+        best = None
+        for _ in range(SWEEPS):
+            entrants = sorted((self._improved(start, False) for start in self._starts(best)), key=self.lead)
+            if not entrants or self._hopeless(entrants[-1]):
+                break
+            winner = max((self._improved(entrant, True) for entrant in entrants[-2:]), key=self.lead)
+            if self.lead(winner) < (self.lead(best) if best else -LATER_GAINS * self.moments.panel.rows / 3):
+                break
+            best = self._improved(self._joined(self._improved(winner, False)), False)
+            if self.lead(best) < self.misfit(best):
+                break
+        return best
+
+    def _hopeless(self, cause: Cause) -> bool:
+        return self.lead(cause) + LATER_GAINS * self.moments.panel.rows < self.misfit(cause) / 2
+
+    def _starts(self, best: Cause | None) -> Iterator[Cause]:
+        """A DAG mimics a hidden cause with a web of weak edges or with a clique. Each start removes one."""
+        parents, score = (best.parents, best.best_score) if best else (self.dag, self.moments.score)
+        edges = tuple((a, b) for b in self._eligible for a in parents[b] if a in self._eligible)
+        worth = {edge: -gain(parents, (edge,), score) / self.moments.panel.rows for edge in edges}
+        if best:
+            near = [edge for edge in edges if not set(edge).isdisjoint(best.children)]
+            suspects = [tuple(edge for edge in near if worth[edge] < limit) for limit in WEAK_BESIDE_CAUSE]
+        else:
+            webs = (tuple(edge for edge in edges if worth[edge] < limit) for limit in WEAK_EDGES)
+            suspects = [
+                _within(max(nx.connected_components(nx.Graph(web)), key=len), web) for web in webs if web
+            ]
+            cliques = (_within(set(clique), edges) for clique in nx.find_cliques(nx.Graph(edges)))
+            suspects.append(max(cliques, key=lambda web: (len(web), -sum(worth[e] for e in web)), default=()))
+        for web in dict.fromkeys(suspects):
+            children = {end for edge in web for end in edge}.union(best.children if best else ())
+            if web and len(children) > 2:
+                without = reduce(moved, ((edge,) for edge in web), parents)
+                yield Cause.fit(self.moments, without, tuple(sorted(children)), best)
+
+    def _improved(self, cause: Cause, restart: bool) -> Cause:
+        """A step of structural EM: the best graph and children given the cause, then the cause given them."""
+        plain = self.moments.score
+
+        def score(variable: int, parents: tuple[int, ...]) -> float:
+            return (cause.best_score if variable in self._eligible else plain)(variable, parents)
+
+        parents = climb(cause.parents, score, self.free, within=self.dag)
+        children = tuple(v for v in self._eligible if score(v, parents[v]) > plain(v, parents[v]))
+        return Cause.fit(self.moments, parents, children, cause, restart) if len(children) > 1 else cause
+
+    def _joined(self, cause: Cause) -> Cause:
+        """With the children that only their spread gives away, which the score cannot see."""
+        pvalues = cause.membership(self.residuals, LEAK).pvalues
+        children = tuple(v for v in self._eligible if v in cause.children or pvalues[v] < JOINING_LEVEL)
+        return (
+            cause if children == cause.children else Cause.fit(self.moments, cause.parents, children, cause)
+        )
+
+    @cached_property
+    def _eligible(self) -> list[int]:
+        """A hidden variable would gain from the mere steps of a discrete one, so those stay out."""
+        return [variable for variable in sorted(self.free) if self.moments.panel.has_density(variable)]
+
+
+def _within(variables: set[int], edges: Edges) -> Edges:
+    return tuple(edge for edge in edges if variables.issuperset(edge))
