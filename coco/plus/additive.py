@@ -13,6 +13,7 @@ from coco.plus.panel import TERMS, Panel
 from coco.plus.search import Parents
 
 PENALTY = 1.25  # nats for each parameter
+ALTERNATIONS = 2
 PRIOR_ROWS = 3  # pull each block's noise variance towards the common one
 WEIGHT_PRIOR = 1.0  # pulls each block's weights towards one
 CURVE_RIDGE = 1.0
@@ -94,30 +95,38 @@ class Moments:
         variances = self._variances(total)
         if parents:
             gram = np.array([[self.product(a, b) for b in parents] for a in parents])
+            gram = gram.reshape(count, count, len(sizes), -1)
             moments = np.array([self.product(parent, variable)[:, :, 0] for parent in parents])
-            for _ in range(2):
-                scaled = weights.T / variances
-                pooled = (scaled[:, None] * weights.T)[:, :, None] @ gram.reshape(
-                    count, count, len(sizes), -1
-                )
-                pooled = pooled.reshape(count, count, TERMS, TERMS).swapaxes(1, 2).reshape(count * TERMS, -1)
-                pooled.flat[:: len(pooled) + 1] += CURVE_RIDGE
-                curves = dposv(pooled, (scaled[:, None] @ moments).ravel())[1].reshape(count, TERMS)
-                outer = (curves[:, None, :, None] * curves[:, None]).reshape(count, count, -1, 1)
-                between = (gram.reshape(count, count, len(sizes), -1) @ outer)[..., 0].transpose(2, 0, 1)
-                towards = (moments @ curves[:, :, None]).swapaxes(0, 1)
-                prior = WEIGHT_PRIOR * variances[:, None, None]
-                solved = np.linalg.solve(between + prior * np.eye(count), towards + prior)
-                weights = solved[:, :, 0]
-                variances = self._variances(
-                    total - (solved * (2 * towards - between @ solved)).sum(axis=(1, 2))
-                )
+            for _ in range(ALTERNATIONS):
+                curves = _curves(gram, moments, weights, variances)
+                weights, explained = _weights(gram, moments, curves, variances)
+                variances = self._variances(total - explained)
         score = -0.5 * float(sizes @ np.log(variances)) - count * self.edge_cost
         return Mechanism(parents, curves, weights, variances, score)
 
     def _variances(self, squares: Floats) -> Floats:
         sizes = self.panel.sizes
         return (squares + PRIOR_ROWS * squares.sum() / sizes.sum()) / (sizes + PRIOR_ROWS) + 1e-6
+
+
+def _curves(gram: Floats, moments: Floats, weights: Floats, variances: Floats) -> Floats:
+    """`gram` is parents × parents × blocks × TERMS², and `moments` parents × blocks × TERMS."""
+    count, scaled = len(gram), weights.T / variances
+    pooled = (scaled[:, None] * weights.T)[:, :, None] @ gram
+    pooled = pooled.reshape(count, count, TERMS, TERMS).swapaxes(1, 2).reshape(count * TERMS, -1)
+    pooled.flat[:: len(pooled) + 1] += CURVE_RIDGE
+    return dposv(pooled, (scaled[:, None] @ moments).ravel())[1].reshape(count, TERMS)
+
+
+def _weights(gram: Floats, moments: Floats, curves: Floats, variances: Floats) -> tuple[Floats, Floats]:
+    """For each block: the curves' weights, and the sum of squares that they explain."""
+    count = len(gram)
+    outer = (curves[:, None, :, None] * curves[:, None]).reshape(count, count, -1, 1)
+    between = (gram @ outer)[..., 0].transpose(2, 0, 1)
+    towards = (moments @ curves[:, :, None]).swapaxes(0, 1)
+    prior = WEIGHT_PRIOR * variances[:, None, None]
+    weights = np.linalg.solve(between + prior * np.eye(count), towards + prior)
+    return weights[:, :, 0], (weights * (2 * towards - between @ weights)).sum(axis=(1, 2))
 
 
 def _untied_terms(panel: Panel, variable: int, rng: Generator) -> Floats:

@@ -14,9 +14,8 @@ from coco.plus.products import Stack, Tests, mean_test, product_tests
 from coco.plus.residuals import FEATURES, Residual, Residuals, shape_features
 from coco.plus.search import Parents, adjacency
 
-DISCOUNT = (
-    0.4  # of an edge's cost, for a child: the fit understates the effect on one that it has not yet seen
-)
+# Of an edge's cost, for a child: the fit understates the effect on one that it has not yet seen.
+DISCOUNT = 0.4
 
 
 @dataclass(frozen=True)
@@ -40,9 +39,9 @@ class Cause:
         panel = observed.panel
         left = tuple((earlier or observed).residual(child, parents[child]) for child in children)
         scores = np.stack([panel.normal_scores(values) for values in left], axis=1)
-        posteriors = ([earlier.factor.posterior] if earlier else []) + (
-            starts(panel, scores) if restart else []
-        )
+        posteriors = [earlier.factor.posterior] if earlier else []
+        if restart:
+            posteriors += starts(panel, scores)
         factor = max((fit_factor(panel, scores, start) for start in posteriors), key=lambda fit: fit.gain)
         return cls(observed, parents, children, left, factor)
 
@@ -107,17 +106,20 @@ class Cause:
         panel, total = residuals.panel, 0.0
         for variable in sorted(among):
             if parents := self.parents[variable]:
-                inside = variable in self.children
-                left = (
-                    self.factor.surprise(self.children.index(variable))
-                    if inside
-                    else self.observed.residual(variable, parents)
+                features = orthonormal(
+                    panel.centred(shape_features(panel, self._leftover(variable))), panel.sizes
                 )
-                features = orthonormal(panel.centred(shape_features(panel, left)), panel.sizes)
                 regression = residuals.regression(parents)
-                before = ((features**2).sum(axis=(0, 2)) + 1) / max(panel.rows - len(panel.sizes), 1)
-                after = ((regression.residuals(features) ** 2).sum(axis=(0, 2)) + 1) / max(
-                    panel.sizes @ (1 - regression.used), 1
-                )
+                before = _variances(features, panel.rows - len(panel.sizes))
+                after = _variances(regression.residuals(features), panel.sizes @ (1 - regression.used))
                 total += panel.rows / 2 * float(np.log(before / after).sum())
         return total
+
+    def _leftover(self, variable: int) -> Floats:
+        if variable in self.children:
+            return self.factor.surprise(self.children.index(variable))
+        return self.observed.residual(variable, self.parents[variable])
+
+
+def _variances(features: Floats, freedom: float) -> Floats:
+    return ((features**2).sum(axis=(0, 2)) + 1) / max(freedom, 1)

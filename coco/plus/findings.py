@@ -42,21 +42,17 @@ class Verdicts:
         return tuple(self._finding(a, b) for a, b in combinations(range(len(self.panel)), 2))
 
     def _finding(self, a: int, b: int) -> Finding:
-        names, found = self.data.variables, self.explanation.dependence
+        names = self.data.variables
         options = [(max(c.pvalue, c.membership[a], c.membership[b]), c) for c in self.explanation.causes]
         pvalue, cause = min(options, key=lambda option: option[0], default=(1.0, None))
         if cause and pvalue < self.alpha:
             score = self._score(pvalue, a, b) + 2  # so that agreeing shifts never lift another pair above it
-            return Finding(
-                names[a],
-                names[b],
-                score,
-                pvalue,
-                True,
-                None,
-                self._evidence(cause, a, b),
-                self._contexts(cause, a, b),
-            )
+            evidence, contexts = self._evidence(cause, a, b), self._contexts(cause, a, b)
+            return Finding(names[a], names[b], score, pvalue, True, evidence=evidence, contexts=contexts)
+        return self._unflagged(a, b, pvalue)
+
+    def _unflagged(self, a: int, b: int, pvalue: float) -> Finding:
+        names, found = self.data.variables, self.explanation.dependence
         own = self._pvalues[a, b]
         evidence = None
         if own >= self.alpha:

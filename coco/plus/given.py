@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from coco.arrays import Bools, Floats, Ints
+from coco.partitions import holm
 from coco.plus.additive import Moments
 from coco.plus.dependence import Dependence, Independences
 from coco.plus.explanation import Explanation, SharedCause
@@ -18,9 +19,8 @@ from coco.plus.search import Move, Parents, Score, ascent
 
 MAX_STEPS = 30  # causes and repairs
 REORIENTATIONS = 2
-REPAIR_MARGIN = (
-    70  # nats at 5,000 rows by which an edge must beat a hidden cause: the given graph is believed
-)
+# Nats at 5,000 rows by which an edge must beat a hidden cause: the given graph is believed.
+REPAIR_MARGIN = 70
 REPAIR_SHARE = 0.1  # and this share of what the cause gains, since its fit is the rougher one
 CHANCE_STRENGTH = 50  # by which two measures of one dependence may differ
 
@@ -149,7 +149,7 @@ class Tracer:
 
     def _shared(self, grown: Grown, pvalue: float, claims: Floats) -> SharedCause:
         inside = grown.hold > SECOND_CAUSE * claims
-        membership = np.minimum(grown.tests.pvalues * len(claims), 1)
+        membership = holm(grown.tests.pvalues)
         # A pair too weakly dependent for the model to add anything stands on its own test.
         membership[inside & (membership >= self.alpha)] = pvalue
         membership[~inside & (membership < self.alpha)] = 1

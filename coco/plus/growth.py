@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coco.arrays import Bools, Floats, Ints
+from coco.partitions import holm
 from coco.plus.additive import Moments
 from coco.plus.cause import Cause
 from coco.plus.dependence import Dependence
@@ -14,12 +15,11 @@ from coco.plus.search import adjacency
 
 ROUNDS = 4  # of fitting the cause and testing who its children are
 CANDIDATE_LEVEL = 0.05  # enough to join the next fit, where the evidence may grow
-LEAK = 0.008
+CHANCE_CANDIDATES = 0.5  # the most to expect among many variables
+LEAK = 0.008  # see Cause.membership
 BACKING_LEVEL = 0.05
-MOST_UNEXPLAINED = 1.0  # as a share of the evidence for an unbacked parent
-SECOND_CAUSE = (
-    0.2  # share of its evidence for one cause that a variable needs for another; colliders give less
-)
+# Share of its evidence for one cause that a variable needs for another; colliders give less.
+SECOND_CAUSE = 0.2
 
 
 @dataclass(frozen=True)
@@ -45,15 +45,15 @@ def grow(
         unbacked = _unbacked_parents(found, cause)
         for parent in cause.children:
             if unbacked[parent]:
-                barred[parent] |= (
-                    cause.unexplained(parent, residuals) > MOST_UNEXPLAINED * tests.strength[parent]
-                )
+                barred[parent] |= cause.unexplained(parent, residuals) > tests.strength[parent]
         pvalues = np.where(barred, 1, tests.pvalues)
-        children = (pvalues < alpha / count) & (tests.strength > SECOND_CAUSE * claims)
+        children = (holm(pvalues) < alpha) & (tests.strength > SECOND_CAUSE * claims)
         children &= ~unbacked | np.isin(np.arange(count), cause.children)
         # The children of an earlier cause would draw the fit over to that one.
         free = pair | (tests.strength > claims)
-        candidates = _positions(free & (children | (pvalues < min(CANDIDATE_LEVEL, 0.5 / count))))
+        candidates = _positions(
+            free & (children | (pvalues < min(CANDIDATE_LEVEL, CHANCE_CANDIDATES / count)))
+        )
         if min(children.sum(), len(candidates)) < 2:
             children = pair
             break
@@ -68,7 +68,7 @@ def _unbacked_parents(found: Dependence, cause: Cause) -> Bools:
     """Parents of the cause's children that break no independence with any of them.
 
     Such a parent also seems to share the cause if it merely acts on them in a way that is not additive. It
-    counts only if the model with the cause then leaves little of that unexplained.
+    counts only if the model with the cause explains more of that than it leaves.
     """
     children = list(cause.children)
     tested = found.tested[:, children]

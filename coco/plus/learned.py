@@ -20,7 +20,8 @@ WEAK_EDGES = (0.03, 0.08)  # nats a row: an edge that gains less may be a hidden
 WEAK_BESIDE_CAUSE = (0.06, 0.2)
 SWEEPS = 3
 LATER_GAINS = 0.06  # nats a row that a start may be hoped to gain from further rounds
-LEAK = 0.02  # more than with a given graph, as some learned edges point the wrong way
+LAST_GAINS = 0.02  # likewise, after its second round
+LEAK = 0.02  # see Cause.membership; more than with a given graph, as some learned edges point the wrong way
 JOINING_LEVEL = 0.005
 FAR_BETTER = 0.03  # nats a row
 USUAL_MISFIT = 0.05  # nats a row that even additive data leaves, in its far tails
@@ -91,12 +92,10 @@ class Contest:
         apart = sum(
             a not in cause.parents[b] and b not in cause.parents[a] for a, b in combinations(fitted, 2)
         )
-        lead = self.lead(cause) - MISFIT_WEIGHT * self.misfit(cause)
-        return (
-            float(np.exp(-max(lead, 0) / (NATS_PER_E * max(self.moments.panel.noise_scale, 1))))
-            if apart > 1
-            else 1.0
-        )
+        if apart < 2:
+            return 1.0
+        lead = max(self.lead(cause) - MISFIT_WEIGHT * self.misfit(cause), 0)
+        return float(np.exp(-lead / (NATS_PER_E * max(self.moments.panel.noise_scale, 1))))
 
     def _best_cause(self) -> Cause | None:
         best = None
@@ -105,7 +104,7 @@ class Contest:
             if not entrants or self._hopeless(entrants[-1]):
                 break
             winner = max((self._improved(entrant, True) for entrant in entrants[-2:]), key=self.lead)
-            if self.lead(winner) < (self.lead(best) if best else -LATER_GAINS * self.moments.panel.rows / 3):
+            if self.lead(winner) < (self.lead(best) if best else -LAST_GAINS * self.moments.panel.rows):
                 break
             best = self._improved(self._joined(self._improved(winner, False)), False)
             if self.lead(best) < self.misfit(best):

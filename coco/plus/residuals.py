@@ -44,7 +44,7 @@ class Residuals:
 
     def misfit(self, variable: int, parents: tuple[int, ...]) -> float:
         if (variable, parents) not in self._misfits:
-            self._misfits[variable, parents] = misfit(self.panel, self.of(variable, parents), parents)
+            self._misfits[variable, parents] = _misfit(self.panel, self.of(variable, parents), parents)
         return self._misfits[variable, parents]
 
 
@@ -55,7 +55,7 @@ def shape_features(panel: Panel, values: Floats) -> Floats:
     return np.stack([scores, scores**2, scores**2 * scores], axis=1)
 
 
-def misfit(panel: Panel, residual: Residual, parents: tuple[int, ...]) -> float:
+def _misfit(panel: Panel, residual: Residual, parents: tuple[int, ...]) -> float:
     """The share of a residual that is the regression's error: it recurs in rows with alike parents."""
     if not parents or panel.rows <= NEIGHBOURS:
         return 0.0

@@ -5,3 +5,4 @@ parts:
   - contexts
   - real_sachs
   - paper
+  - plus

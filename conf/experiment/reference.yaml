@@ -2,3 +2,4 @@
 # The slow cross-checks.
 parts:
   - kci
+  - plus
