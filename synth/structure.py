@@ -17,7 +17,7 @@ def erdos_renyi(nodes: Sequence[str], edge_probability: float, rng: Generator) -
 
 
 def scale_free(nodes: Sequence[str], edge_probability: float, rng: Generator) -> Graph:
-    """Preferential attachment in a random order, with about as many edges as `erdos_renyi`. Hubs are causes."""
+    """Preferential attachment in a random order, with about as many edges as `erdos_renyi`."""
     order = rng.permutation(len(nodes))
     degrees, edges = np.ones(len(nodes)), []
     for new in range(1, len(nodes)):

@@ -68,7 +68,7 @@ class Heteroscedastic(Model):
 
 
 class NonAdditive(Model):
-    """Parents and noise pass together through a bend, so that the noise's scale and shape follow the parents."""
+    """Parents and noise pass together through a bend, so the noise's scale and shape follow the parents."""
 
     def _evaluate(self, name: str, values: Values, rng: Generator) -> Floats:
         inner = standardised(super()._evaluate(name, values, rng))
@@ -93,7 +93,7 @@ class Precise(Model):
 class Discrete(Model):
     """Observed variables take two to five values, and those values are what their children see.
 
-    The second of every three variables has its levels shuffled and is categorical; the third stays continuous.
+    Of every three variables, the second is categorical, with shuffled levels, and the third is continuous.
     """
 
     def simulate(self, rng: Generator, shuffled: Mapping[str, int] | None = None) -> MultiContextData:
