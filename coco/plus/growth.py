@@ -18,6 +18,8 @@ CANDIDATE_LEVEL = 0.05  # enough to join the next fit, where the evidence may gr
 CHANCE_CANDIDATES = 0.5  # the most to expect among many variables
 LEAK = 0.008  # see Cause.membership
 BACKING_LEVEL = 0.05
+MOST_UNEXPLAINED = 0.4  # as a share of the evidence for an unbacked parent
+CHANCE_UNEXPLAINED = 20
 # Share of its evidence for one cause that a variable needs for another; colliders give less.
 SECOND_CAUSE = 0.2
 
@@ -45,7 +47,8 @@ def grow(
         unbacked = _unbacked_parents(found, cause)
         for parent in cause.children:
             if unbacked[parent]:
-                barred[parent] |= cause.unexplained(parent, residuals) > tests.strength[parent]
+                most = MOST_UNEXPLAINED * tests.strength[parent] + CHANCE_UNEXPLAINED
+                barred[parent] |= cause.unexplained(parent, residuals) > most
         pvalues = np.where(barred, 1, tests.pvalues)
         children = (holm(pvalues) < alpha) & (tests.strength > SECOND_CAUSE * claims)
         children &= ~unbacked | np.isin(np.arange(count), cause.children)
@@ -68,7 +71,7 @@ def _unbacked_parents(found: Dependence, cause: Cause) -> Bools:
     """Parents of the cause's children that break no independence with any of them.
 
     Such a parent also seems to share the cause if it merely acts on them in a way that is not additive. It
-    counts only if the model with the cause explains more of that than it leaves.
+    counts only if the model with the cause leaves little of that unexplained.
     """
     children = list(cause.children)
     tested = found.tested[:, children]

@@ -26,6 +26,8 @@ JOINING_LEVEL = 0.005
 FAR_BETTER = 0.03  # nats a row
 USUAL_MISFIT = 0.05  # nats a row that even additive data leaves, in its far tails
 MISFIT_WEIGHT = 3
+SAVED_EDGE = 40  # nats at 5,000 rows, for each edge that a cause saves beyond its own
+SPENT_EDGE = 25  # likewise, for each that it needs more than the DAG
 NATS_PER_E = 30  # at 5,000 rows, the lead that lowers the p-value by a factor of e; set by simulation
 
 
@@ -78,8 +80,21 @@ class Contest:
         return best
 
     def lead(self, cause: Cause) -> float:
-        """In penalised log-likelihood, of the model with the cause over the DAG."""
-        return cause.gain + self.moments.total(cause.parents) - self.moments.total(self.dag)
+        """In penalised log-likelihood, of the model with the cause over the DAG.
+
+        Where all is linear and normal, enough edges fit exactly as well as a cause. What speaks for it then
+        is that it needs fewer.
+        """
+        fit = cause.gain + self.moments.total(cause.parents) - self.moments.total(self.dag)
+        return fit + max(self._saved(cause), 0) * SAVED_EDGE * self._scale
+
+    def _saved(self, cause: Cause) -> int:
+        """Edges, counting those from the cause to its children."""
+        return sum(map(len, self.dag)) - sum(map(len, cause.parents)) - len(cause.children)
+
+    @property
+    def _scale(self) -> float:
+        return max(self.moments.panel.noise_scale, 1)
 
     def misfit(self, cause: Cause) -> float:
         """In nats, what the model with the cause leaves unexplained, beyond the usual."""
@@ -94,8 +109,9 @@ class Contest:
         )
         if apart < 2:
             return 1.0
-        lead = max(self.lead(cause) - MISFIT_WEIGHT * self.misfit(cause), 0)
-        return float(np.exp(-lead / (NATS_PER_E * max(self.moments.panel.noise_scale, 1))))
+        doubt = MISFIT_WEIGHT * self.misfit(cause) + max(-self._saved(cause), 0) * SPENT_EDGE * self._scale
+        lead = max(self.lead(cause) - doubt, 0)
+        return float(np.exp(-lead / (NATS_PER_E * self._scale)))
 
     def _best_cause(self) -> Cause | None:
         best = None
