@@ -22,13 +22,23 @@ TABLE = re.compile(r"(<!-- table (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 def publish(page: Path, folders: Sequence[Path]) -> None:
     """Nothing is written unless every table and figure is there, from complete runs at full size."""
-    homes = {name: folder for folder in folders for name in _finished_experiments(folder)}
+    homes: dict[str, Path] = {}
+    flaws: dict[str, str] = {}
+    for folder in folders:
+        results = Results(Store.open(folder))
+        homes |= dict.fromkeys(results.layouts, folder)
+        flaws |= _flaws(results)
     text = page.read_text(encoding="utf-8")
 
     def source(name: str) -> Path:
         experiment = name.partition("/")[0]
         if experiment not in homes or not (path := homes[experiment] / name).is_file():
             raise InputError(f"{page} shows {name}, which none of the folders holds.")
+        # The claims draw on all the experiments in their folder.
+        beside = [other for other, folder in homes.items() if folder == homes[experiment]]
+        for used in beside if experiment == "claims" else [experiment]:
+            if used in flaws:
+                raise InputError(f"The experiment {used} in {homes[used]} {flaws[used]}.")
         return path
 
     figures = re.findall(rf"\]\({re.escape(page.stem)}/(\S+)\.png\)", text)
@@ -44,13 +54,10 @@ def publish(page: Path, folders: Sequence[Path]) -> None:
     page.write_text(text, encoding="utf-8")
 
 
-def _finished_experiments(folder: Path) -> list[str]:
-    results = Results(Store.open(folder))
-    if not failures(results).empty:
-        raise InputError(f"Some runs in {folder} failed or are missing. Run its command again.")
-    if any(layout["size"] != "full" for layout in results.layouts.values()):
-        raise InputError(f"{folder} holds results at the quick size.")
-    return list(results.layouts)
+def _flaws(results: Results) -> dict[str, str]:
+    small = [name for name, layout in results.layouts.items() if layout["size"] != "full"]
+    incomplete = dict.fromkeys(failures(results)["experiment"], "has runs that failed or are missing")
+    return incomplete | dict.fromkeys(small, "was run at the quick size")
 
 
 def main() -> None:

@@ -16,12 +16,20 @@ PUBLISHED_F1 = {  # at 500 rows, by the number of variables
 TOLERANCE = 0.1
 # Each claim: what is published, and the cases whose scores it puts higher and lower.
 FOUR_GRAPHS = (
-    ("A confounded pair scores above an unrelated one", "G3", "G1"),
-    ("A confounded edge scores above a plain edge", "G4", "G2"),
+    (
+        "A confounded pair scores above an unrelated one (G3: about 0.16, and 0.20 in settings 2, 3)",
+        "G3",
+        "G1",
+    ),
+    ("A confounded edge scores above a plain edge (G4: about 0.035, and 0.24 in settings 2, 3)", "G4", "G2"),
 )
 CONDITIONAL = (
-    ("Conditioning on the confounder lowers the score", "G6", "G6 given H"),
-    ("Conditioning on one of two confounders leaves more than on both", "G5 given Z1", "G5 given Z1, Z2"),
+    ("Conditioning on the confounder lowers the score (G6: from about 0.25 to 0.08)", "G6", "G6 given H"),
+    (
+        "Conditioning on one of two confounders leaves confounding (G5: about 0.24)",
+        "G5 given Z1",
+        "G5 given Z1, Z2",
+    ),
 )
 
 
@@ -86,5 +94,4 @@ def _orderings(section: Section, source: str, claims: tuple[tuple[str, str, str]
             f"Score, {higher} − {lower} ≥ 0",
             {"Ours": "; ".join(f"{label}: {value}" for label, value in found.items())},
             all_of(value.within(least=0) for value in found.values()),
-            "CNF-2 scores a plain edge highly too, since a shift of the cause moves both means.",
         )

@@ -22,6 +22,12 @@ ROLES = {
 TRUE_DAG, TRUE_PARTITIONS = "coco_oracle_dag", "coco_oracle_partitions"
 DETECTABLE = "0 < latent_shifts < n_contexts - 1 and observed_shifts < n_contexts - 1"
 SMALL, PERFECT = 0.1, 0.95
+OTHER_READING = (
+    "These variants count possibly confounded edges and get no class, so they are not the paper's."
+)
+FINER = (
+    "In eq3 every variable shifts, independently of the others, which soon splits the partitions too finely."
+)
 Measure = Callable[[pd.DataFrame], Estimate]
 
 
@@ -33,23 +39,33 @@ def fig2(section: Section) -> Iterator[Claim]:
 
     along = "method == 'coco' and axis == 'contexts' and n_contexts"
     yield claim(
-        "CoCo beats JCI-FCI by a large margin", "F1, CoCo − JCI-FCI", lead("coco", "jci_fci"), least=SMALL
+        "CoCo beats JCI-FCI by a large margin",
+        "F1, CoCo − JCI-FCI",
+        lead("coco", "jci_fci"),
+        least=SMALL,
+        cause="CoCo misses shifts in eq3, and this JCI-FCI also counts possibly confounded edges.",
     )
     yield claim(
         "JCI-FCI is slightly ahead of pooled FCI",
         "F1, JCI-FCI − pooled",
         lead("jci_fci", "fci_pooled"),
         least=0,
+        cause=OTHER_READING,
     )
     yield claim(
         "JCI-FCI is slightly ahead of the best single context",
         "F1, JCI-FCI − best context",
         lead("jci_fci", "fci_best_context"),
         least=0,
+        cause=OTHER_READING,
     )
     yield claim("Unknown directions cost little", "F1, G* − CoCo", lead(TRUE_DAG, "coco"), most=SMALL)
     yield claim(
-        "Estimating the partitions costs little", "F1, Π* − CoCo", lead(TRUE_PARTITIONS, "coco"), most=SMALL
+        "Estimating the partitions costs little",
+        "F1, Π* − CoCo",
+        lead(TRUE_PARTITIONS, "coco"),
+        most=SMALL,
+        cause="In eq3 a latent shifts only in scale and shape, which its children often do not show.",
     )
     yield claim(
         "CoCo gains from more contexts",
@@ -99,6 +115,7 @@ def fig4(section: Section) -> Iterator[Claim]:
         "Recall there",
         _level("recall", sparse),
         least=0.9,
+        cause=FINER,
     )
     yield claim(
         "Power falls once observed shifts are dense",
@@ -106,12 +123,12 @@ def fig4(section: Section) -> Iterator[Claim]:
         _gap("recall", sparse, dense),
         least=0,
     )
-    yield claim(
-        "A latent that never shifts is not seen",
-        "Recall there",
-        _level("recall", "latent_shifts == 0"),
-        most=SMALL,
-    )
+
+    def excess(runs: pd.DataFrame) -> Estimate:
+        still = runs.query("latent_shifts == 0").dropna(subset="fpr")
+        return estimate("recall", still, minus=still.assign(recall=still["fpr"]))
+
+    yield claim("A latent that never shifts is not seen", "Recall − FPR there", excess, most=SMALL)
 
 
 def fig5(section: Section) -> Iterator[Claim]:
@@ -125,6 +142,7 @@ def fig5(section: Section) -> Iterator[Claim]:
         "Recall there",
         _level("recall", "axis == 'contexts' and n_contexts >= 8"),
         least=PERFECT,
+        cause=FINER,
     )
     yield claim(
         "The number of variables does not affect power",
@@ -139,6 +157,7 @@ def fig5(section: Section) -> Iterator[Claim]:
         change("latent_shifts", "5 <= latent_shifts <= 8", "1 <= latent_shifts <= 4"),
         least=-SMALL,
         most=SMALL,
+        cause=FINER,
     )
     yield claim(
         "More confounders lower power only slightly",
@@ -153,6 +172,17 @@ def fig5(section: Section) -> Iterator[Claim]:
         "With several latents it stays below 0.2",
         "FPR, 2–5 latents",
         _level("fpr", "n_latents >= 2"),
+        most=0.2,
+        cause="Latents that cut one ordering of the contexts agree with each other. See the next row.",
+    )
+
+
+def fig5_by_sets(section: Section) -> Iterator[Claim]:
+    """From Fig. 2's runs, where the authors' analysis flags only the pairs within a confounded set."""
+    yield _claims_on(section.runs, "Fig. 5")(
+        "The same, by Fig. 2's analysis",
+        "FPR of Π*, 2–5 latents",
+        _level("fpr", f"method == '{TRUE_PARTITIONS}' and n_latents >= 2"),
         most=0.2,
     )
 

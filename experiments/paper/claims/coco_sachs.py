@@ -51,6 +51,7 @@ def fig7(section: Section) -> Iterator[Claim]:
             "Hidden molecules for which they are flagged",
             {"Ours": f"{flagged.sum():g} of {len(flagged)}"},
             holds_if(bool(flagged.all())),
+            "All that their partitions share is the pair of conditions whose values are copies.",
         )
         others = runs[runs["hide"] != "PKC"]
         extra = {

@@ -8,13 +8,12 @@ from matplotlib.axes import Axes
 from coco.detection import Detection
 from coco.knowledge import Truth
 
-RING = ("PKC", "Raf", "Mek", "Erk", "Akt", "PIP3", "PIP2", "Plcg", "PKA", "Jnk", "P38")
+RING = ("PKC", "Plcg", "PIP2", "PIP3", "Jnk", "P38", "Raf", "Mek", "Erk", "Akt", "PKA")
 PLACES = {
     name: (np.sin(turn), np.cos(turn))
     for name, turn in zip(RING, np.arange(11) * 2 * np.pi / 11, strict=True)
 }
-PLACES["PKC"] = (0, 1.25)  # clear of the lines between its children
-NODE_SIZE = 300
+NODE_SIZE = 270
 OUTCOMES = {
     "found": {"color": "#0072B2", "linewidth": 2.0, "label": "Confounded, found"},
     "missed": {"color": "#E69F00", "linewidth": 1.4, "linestyle": ":", "label": "Confounded, missed"},
@@ -70,5 +69,5 @@ def _nodes(ax: Axes, truth: Truth) -> None:
         outline = {"facecolor": "#EEEEEE" if seen else "white", "linestyle": "-" if seen else "--"}
         ax.scatter(*place, NODE_SIZE, edgecolor="0.3", linewidth=0.6, zorder=3, **outline)  # type: ignore[arg-type]
         ax.text(*place, name, ha="center", va="center", size=6.5, color="black" if seen else "0.45")
-    ax.set(xlim=(-1.2, 1.2), ylim=(-1.15, 1.45), aspect="equal")
+    ax.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect="equal")
     ax.set_axis_off()

@@ -60,6 +60,7 @@ def fig7(section: Section) -> None:
         ax.set(title=for_plot(section.styles[method].label), xlabel="Pairs")
     axes[0, 0].set_ylabel(title("hide"))
     axes[0, 0].invert_yaxis()
+    axes[0, 0].locator_params("x", integer=True, nbins=5)
     legend(figure)
     caption = "Hiding a molecule with fewer than two children confounds nothing."
     section.figure("each_hidden", figure, counts[["hide", "method", *OUTCOMES]], caption)

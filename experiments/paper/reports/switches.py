@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from experiments.paper.reports.shifts import shifts_table
 from experiments.report.drawing import dots, legend, new_figure
 from experiments.report.section import Section
 from experiments.report.standard import INTERVALS
@@ -39,6 +40,7 @@ def draw(section: Section) -> None:
             section.table(
                 f"switches_{metric}", wide(summary, styles, "method"), f"{INTERVALS} {COUNT_NOTE}", summary
             )
+    shifts_table(section, runs.query("panel == 'turned_on' and method == 'coco_oracle_dag'"), "case")
     for panel, caption in READINGS.items():
         if not (part := runs[runs["panel"] == panel]).empty:
             summary = means(part, ["case"], section.metrics)

@@ -1,0 +1,81 @@
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from coco.errors import InputError
+from experiments.cli import main
+from experiments.paper.publish import TABLE, publish
+from experiments.report.section import load_section
+
+PAGE = Path(__file__).parents[2] / "docs" / "reproduction.md"
+
+
+def shown_on(page):
+    text = page.read_text(encoding="utf-8")
+    figures = re.findall(rf"\]\({page.stem}/(\S+)\.png\)", text)
+    return figures, [match[2] for match in TABLE.finditer(text)]
+
+
+def test_the_quick_size_draws_all_that_the_docs_show(tmp_path):
+    assert main(["run", "experiment=paper", "size=quick", "repetitions=1", "jobs=1", f"out={tmp_path}"]) == 0
+
+    figures, tables = shown_on(PAGE)
+    assert figures and tables
+    for names, suffixes in ((figures, ("png", "pdf", "csv")), (tables, ("md", "tex", "csv"))):
+        files = [f"{name}.{suffix}" for name in names for suffix in suffixes if not name.startswith("kci/")]
+        assert [file for file in files if not (tmp_path / file).is_file()] == []
+    assert "Verdict" not in pd.read_csv(tmp_path / "claims" / "coco_synthetic.csv")
+
+    sachs = load_section(tmp_path, "sachs")
+    run = sachs.runs.query("method == 'coco_oracle_dag'").iloc[0]
+    found = sachs.prediction(run["run"])
+    assert len(found.findings) == 45
+    assert "PKC" not in {*found.graph.nodes, *found.partitions}
+    assert set(sachs.truth(run["dataset"]).latents["PKC"]) == {"Raf", "Mek", "P38", "Jnk"}
+    counts = pd.read_csv(tmp_path / "sachs" / "scores.csv").set_index("method")
+    assert counts.loc["all_pairs", ["true", "found", "spurious"]].tolist() == [6, 6, 39]
+    repeated = pd.read_csv(tmp_path / "sachs_sensitivity" / "repeated_values.csv")
+    assert repeated.to_numpy().tolist() == [[name, "aktinhib, ly", 848, 848] for name in ("Raf", "Mek")]
+
+    (tmp_path / "page.md").write_text("<!-- table claims/coco_sachs -->\n<!-- end -->\n")
+    with pytest.raises(InputError, match="quick size"):
+        publish(tmp_path / "page.md", [tmp_path])
+
+
+def test_the_kernel_tests_are_reported_beside_the_fast_test(tmp_path):
+    small = ["size=quick", "only=[eq3]", "generator.n_contexts=4", "generator.n_variables=3"]
+    assert main(["run", "experiment=kci", *small, "jobs=1", f"out={tmp_path}"]) == 0
+
+    f1 = pd.read_csv(tmp_path / "results.csv").groupby("method")["f1"].mean()
+    gap = pd.read_csv(tmp_path / "kci" / "differences.csv").set_index("metric").loc["f1", "mean"]
+    assert gap == pytest.approx(f1["coco_oracle_dag_kci"] - f1["coco_oracle_dag"])
+
+
+def test_publishing_replaces_tables_and_copies_figures_or_changes_nothing(tmp_path):
+    results, page = tmp_path / "results", tmp_path / "page.md"
+    assert main(["run", "experiment=fig6", "jobs=1", f"out={results}"]) == 0
+    text = "Before\n<!-- table fig6/shifts -->\nstale\n<!-- end -->\n![Raf](page/fig6/fig6.png)\n"
+
+    page.write_text(f"{text}![Other](page/fig2/fig2_eq3.png)\n")
+    with pytest.raises(InputError, match="fig2_eq3"):
+        publish(page, [results])
+    assert "stale" in page.read_text()
+    assert not (tmp_path / "page").exists()
+
+    page.write_text(text)
+    publish(page, [results])
+    assert page.read_text() == text.replace("stale", "\n" + (results / "fig6" / "shifts.md").read_text())
+    assert {path.name for path in (tmp_path / "page" / "fig6").iterdir()} == {
+        "fig6.png",
+        "fig6.csv",
+        "shifts.csv",
+    }
+
+
+def test_the_docs_have_the_rows_behind_each_figure_and_table():
+    figures, tables = shown_on(PAGE)
+    expected = {f"{name}.csv" for name in (*figures, *tables)} | {f"{name}.png" for name in figures}
+    folder = PAGE.with_suffix("")
+    assert {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")} == expected
