@@ -136,7 +136,7 @@ def _networks(section: Section, name: str, runs: pd.DataFrame) -> None:
     if runs.empty:
         return
     across = min(len(runs) + 1, PANELS_ACROSS)
-    figure, axes = new_figure(len(runs) // across + 1, across, 2.25 * across, height=2.3)
+    figure, axes = new_figure(len(runs) // across + 1, across, 2.25 * across, height=2.45)
     truth, data = section.truth(runs["dataset"].iloc[0]), []
     draw_reference(axes[0, 0], truth)
     axes[0, 0].set_title(f"Reference graph ({runs['graph'].iloc[0]})")
