@@ -142,5 +142,7 @@ class Eq3:
         if self.is_on("simple_mechanisms"):
             weights[:] = weights[:, :1].cumsum(axis=0)
             uniform_noise[:] = False
-        step = 2 * scales.mean() if self.is_on("intercepts") else 0.0
-        return Mechanism(groups, functions, weights, step * np.arange(count), scales, uniform_noise)
+        step = 2 * float(scales.mean()) if self.is_on("intercepts") else 0.0
+        return Mechanism(
+            groups, functions, weights, step * np.arange(count, dtype=float), scales, uniform_noise
+        )

@@ -11,20 +11,20 @@ from coco.graph import Graph
 
 def erdos_renyi(nodes: Sequence[str], edge_probability: float, rng: Generator) -> Graph:
     """Each edge forward in a random order, so that the order of `nodes` says nothing about causes."""
-    order = rng.permutation(len(nodes))
+    order = rng.permutation(len(nodes)).tolist()
     present = np.triu(rng.random((len(nodes), len(nodes))) < edge_probability, 1)
     return Graph(nodes, ((nodes[order[a]], nodes[order[b]]) for a, b in np.argwhere(present)))
 
 
 def scale_free(nodes: Sequence[str], edge_probability: float, rng: Generator) -> Graph:
     """Preferential attachment in a random order, with about as many edges as `erdos_renyi`."""
-    order = rng.permutation(len(nodes))
+    order = rng.permutation(len(nodes)).tolist()
     degrees, edges = np.ones(len(nodes)), []
     for new in range(1, len(nodes)):
         count = min(rng.binomial(len(nodes), edge_probability / 2), new)
         for old in rng.choice(new, count, replace=False, p=degrees[:new] / degrees[:new].sum()):
             edges.append((nodes[order[old]], nodes[order[new]]))
-            degrees[[old, new]] += 1
+            degrees[[int(old), new]] += 1
     return Graph(nodes, edges)
 
 

@@ -125,7 +125,7 @@ def _weights(gram: Floats, moments: Floats, curves: Floats, variances: Floats) -
     between = (gram @ outer)[..., 0].transpose(2, 0, 1)
     towards = (moments @ curves[:, :, None]).swapaxes(0, 1)
     prior = WEIGHT_PRIOR * variances[:, None, None]
-    weights = np.linalg.solve(between + prior * np.eye(count), towards + prior)
+    weights = np.asarray(np.linalg.solve(between + prior * np.eye(count), towards + prior), dtype=np.float64)
     return weights[:, :, 0], (weights * (2 * towards - between @ weights)).sum(axis=(1, 2))
 
 

@@ -123,7 +123,7 @@ def fit_factor(panel: Panel, scores: Floats, posterior: Reals) -> Factor:
     )
 
 
-def _centred_curves(counts: Floats) -> tuple[Floats, Floats]:
+def _centred_curves(counts: Reals) -> tuple[Floats, Floats]:
     centred = CURVES - (counts @ CURVES.T / counts.sum(axis=1, keepdims=True, dtype=np.float64))[:, :, None]
     return centred, centred * counts[:, None] @ centred.swapaxes(1, 2)
 

@@ -112,6 +112,6 @@ class Verdicts:
     @cached_property
     def _constant(self) -> list[bool]:
         return [
-            np.abs(self.panel.centred(self.panel.terms(v)[:, :1])).max() < 1e-9
+            bool(np.abs(self.panel.centred(self.panel.terms(v)[:, :1])).max() < 1e-9)
             for v in range(len(self.panel))
         ]

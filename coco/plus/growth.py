@@ -57,7 +57,7 @@ def grow(
         candidates = _positions(
             free & (children | (pvalues < min(CANDIDATE_LEVEL, CHANCE_CANDIDATES / count)))
         )
-        if min(children.sum(), len(candidates)) < 2:
+        if min(int(children.sum()), len(candidates)) < 2:
             children = pair
             break
         changed = candidates != cause.children
