@@ -10,12 +10,12 @@ from functools import lru_cache
 from math import comb
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import gammaln, xlogy
 
-from coco.arrays import Floats
+from coco.arrays import Floats, Ints
 
 Sizes = tuple[int, ...]  # in ascending order
+Counts = Ints | np.int64 | int
 
 
 @lru_cache(maxsize=100_000)
@@ -42,15 +42,15 @@ def moments(rows: Sizes, columns: Sizes) -> tuple[float, float]:
     return float(mean), float(variance) if variance > 1e-11 * square else 0.0
 
 
-def _drawn(hits: ArrayLike, total: int, marked: ArrayLike, draws: ArrayLike) -> Floats:
+def _drawn(hits: Counts, total: int, marked: Counts, draws: Counts) -> Floats:
     """The hypergeometric probability; zero wherever the draw is impossible."""
-    ways = _log_comb(marked, hits) + _log_comb(np.subtract(total, marked), np.subtract(draws, hits))
+    ways = _log_comb(marked, hits) + _log_comb(total - marked, draws - hits)
     return np.exp(ways - np.maximum(_log_comb(total, draws), 0))
 
 
-def _log_comb(n: ArrayLike, k: ArrayLike) -> Floats:
+def _log_comb(n: Counts, k: Counts) -> Floats:
     """−∞ outside 0 ≤ k ≤ n, where ln Γ meets a pole."""
-    return gammaln(np.maximum(n, 0) + 1) - gammaln(np.add(k, 1)) - gammaln(np.subtract(n, k) + 1)
+    return gammaln(np.maximum(n, 0) + 1) - gammaln(k + 1) - gammaln(n - k + 1)
 
 
 @lru_cache(maxsize=100_000)

@@ -109,7 +109,9 @@ def _matrix_edges(matrix: np.ndarray, sources: Sequence[str], targets: Sequence[
     """An entry that is not zero is an edge from its row to its column."""
     if np.isnan(matrix).any():
         raise InputError("The graph's adjacency matrix must hold numbers only.")
-    weights = {(sources[row], targets[column]): matrix[row, column] for row, column in np.argwhere(matrix)}
+    weights = {
+        (sources[row], targets[column]): matrix[row, column] for row, column in np.argwhere(matrix).tolist()
+    }
     if any(weight == TAIL and weights.get((b, a)) == ARROWHEAD for (a, b), weight in weights.items()):
         raise InputError(
             "The graph's matrix holds causal-learn's marks (-1 and 1). Pass the graph object itself."

@@ -19,7 +19,7 @@ def label(cell: object) -> str:
     """A cell as a name: "" if it is empty, and "1" for the 1.0 that a spreadsheet stores. "NA" stays."""
     if not isinstance(cell, str) and pd.isna(cell) is True:
         return ""
-    if isinstance(cell, float | np.floating) and cell.is_integer():
+    if isinstance(cell, float | np.floating) and float(cell).is_integer():
         return str(int(cell))
     return " ".join(unicodedata.normalize("NFC", str(cell)).split())
 

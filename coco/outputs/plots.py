@@ -157,7 +157,7 @@ def draw_shifts(axes: Axes, result: "Result") -> None:
     if step == 1:
         axes.vlines(np.arange(columns) + 0.5, -0.5, rows - 0.5, color="white")
         if np.count_nonzero(mechanisms) <= MAX_MARKS:
-            for row, column in np.argwhere(mechanisms):
+            for row, column in np.argwhere(mechanisms).tolist():
                 axes.text(column, row, shift_mark(mechanisms[row, column]), ha="center", va="center", size=8)
     axes.hlines(np.arange(rows) + 0.5, -0.5, columns - 0.5, color="white")
     contexts = [caption(name, 24) for name in shifts.columns[::step]]

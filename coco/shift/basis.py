@@ -11,6 +11,7 @@ from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
 
 MAX_LEVELS = 40  # of a categorical parent; rarer ones are pooled
+MAX_COSINES = 32  # of one parent
 MAX_DEGREE = 5
 MAX_INTERACTIONS = 120
 MAX_CURVES = 12
@@ -35,7 +36,8 @@ def tamed(values: Floats) -> Floats:
     if high > low:
         values = (values - (low + high) / 2) / (high - low)
         far = np.abs(values) > FAR
-        values[far] = np.sign(values[far]) * (FAR + np.log1p(np.abs(values[far]) - FAR))
+        excess = np.abs(values[far]) - FAR
+        values[far] = np.copysign(FAR + np.log1p(excess), values[far])
     centred = values - values.mean()
     return centred / np.sqrt(centred @ centred / len(values)) if ordered[-1] > ordered[0] else 0 * values
 
@@ -50,7 +52,7 @@ def indicators(codes: Floats, most: int) -> Floats:
 def parent_basis(data: MultiContextData, parents: Sequence[str], rows: float) -> Basis:
     """A basis sized for regressions on about `rows` rows. Unchanged in span by order, names and units."""
     count = max(len(parents), 1)
-    cosines = int(np.clip(min(rows**0.2 * (1.5 + 2.5 / count**1.5), rows / (6 * count)), 2, 32))
+    cosines = max(2, int(min(rows**0.2 * (1.5 + 2.5 / count**1.5), rows / (6 * count), MAX_COSINES)))
     constant = [np.ones((1, len(data.values)))]
     functions, graded = [constant], []
     for parent in parents:
@@ -95,7 +97,8 @@ def _cosines(ranks: Floats, count: int) -> Floats:
     waves[0], waves[1] = 1, np.cos(np.pi * ranks)
     twice = 2 * waves[1]
     for k in range(2, count + 1):
-        np.subtract(np.multiply(twice, waves[k - 1], out=waves[k]), waves[k - 2], out=waves[k])
+        np.multiply(twice, waves[k - 1], out=waves[k])
+        waves[k] -= waves[k - 2]
     return waves[1:]
 
 

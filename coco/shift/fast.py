@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import chdtrc
 
-from coco.arrays import Floats, Ints
+from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData
 from coco.shift.basis import indicators, parent_basis, tamed
 
@@ -139,7 +139,7 @@ class _Regressions:
         noise = np.maximum(self.squares[first] + self.squares[second] - explained[1], 0) / rows
         return fits, noise[:, None] + 1e-9
 
-    def _fill(self, terms: Floats, own: slice, is_first: Floats, fits: Floats, noise: Floats) -> None:
+    def _fill(self, terms: Floats, own: slice, is_first: Bools, fits: Floats, noise: Floats) -> None:
         """Terms × pairs × rows: the surprise at the context, then the target's features. All in place."""
         surprise, residual = terms[0], terms[1]
         _times(fits, self.basis[:, own], out=terms[:2])

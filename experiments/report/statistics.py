@@ -112,12 +112,12 @@ def _is_binary(values: pd.Series) -> bool:
 
 
 def _student(mean: ArrayLike, spread: ArrayLike, count: ArrayLike) -> Floats:
-    n = np.where(np.greater(count, 1), count, np.nan)
+    n = np.where(np.asarray(count) > 1, count, np.nan)
     half = stdtrit(n - 1, UPPER_TAIL) * np.asarray(spread) / np.sqrt(n)
     return np.array([np.asarray(mean) - half, np.asarray(mean) + half])
 
 
 def _wilson(share: ArrayLike, count: ArrayLike) -> Floats:
-    p, ratio = np.asarray(share), ndtri(UPPER_TAIL) ** 2 / np.where(np.greater(count, 1), count, np.nan)
+    p, ratio = np.asarray(share), ndtri(UPPER_TAIL) ** 2 / np.where(np.asarray(count) > 1, count, np.nan)
     half = np.sqrt(ratio * p * (1 - p) + ratio**2 / 4)
     return np.clip(np.array([p + ratio / 2 - half, p + ratio / 2 + half]) / (1 + ratio), 0, 1)

@@ -119,7 +119,7 @@ def monotonicity(*, rng: Generator, draws: int = 100) -> pd.DataFrame:
         offsets, scores = rng.uniform(-0.1, 0.1, (len(shares), 2)), []
         for effect in (0.2, 0.4, 0.8):
             rows = {
-                f"c{c}": draw_rows(confounded(shares[c], effect, offsets[c]), 1000, rng)
+                f"c{c}": draw_rows(confounded(shares[c], effect, offsets[c].tolist()), 1000, rng)
                 for c in range(len(shares))
             }
             moving = _finding(Cnf2(), observed_data(rows, "XY"), Knowledge(), rng).score or 0

@@ -10,7 +10,7 @@ from coco.knowledge import Truth
 
 RING = ("PKC", "Plcg", "PIP2", "PIP3", "Jnk", "P38", "Raf", "Mek", "Erk", "Akt", "PKA")
 PLACES = {
-    name: (np.sin(turn), np.cos(turn))
+    name: (float(np.sin(turn)), float(np.cos(turn)))
     for name, turn in zip(RING, np.arange(11) * 2 * np.pi / 11, strict=True)
 }
 NODE_SIZE = 270
