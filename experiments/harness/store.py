@@ -118,7 +118,9 @@ class Store:
     def _connect(self) -> Iterator[sqlite3.Connection]:
         # The default rollback journal, because WAL does not work on the network disks of clusters.
         try:
-            connection = sqlite3.connect(self.path, SECONDS_TO_WAIT_FOR_LOCK, isolation_level="IMMEDIATE")
+            connection = sqlite3.connect(
+                self.path, timeout=SECONDS_TO_WAIT_FOR_LOCK, isolation_level="IMMEDIATE"
+            )
             with closing(connection), connection:
                 yield connection
         except sqlite3.OperationalError as error:
