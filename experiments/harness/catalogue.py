@@ -139,7 +139,3 @@ def names(kind: str) -> list[str]:
 
 def load_method(name: str, /, **arguments: Any) -> Detector:
     return Catalogue().method(name, arguments).detector
-
-
-def load_generator(name: str, /, **arguments: Any) -> "DataGenerator":
-    return Catalogue().generator({"use": name, **arguments})[1]
