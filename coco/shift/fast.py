@@ -45,7 +45,7 @@ def shift_pvalues(
     test = _Regressions(data, target, parents)
     held = 2 * test.sizes.mean() * test.width + len(test.basis) ** 2 + len(test.weight_of) ** 2
     # Square tiles of the matrix of pairs share their contexts, which makes few and large products.
-    tile = max(1, int((BATCH_VALUES / held) ** 0.5))
+    tile = max(3, int((BATCH_VALUES / held) ** 0.5))
     tiles = first // tile * len(data.sizes) + second // tile
     order = np.argsort(tiles, kind="stable")
     pvalues = np.ones(len(first))

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.random import default_rng
 
 from coco.graph import Edge
-from coco.outputs.escape import write_csv
+from coco.outputs.escape import csv_text, write_csv
 from experiments.bench.measuring import Row, command, table
 from synth.eq3 import Eq3
 
@@ -45,7 +45,7 @@ def _rows(folder: Path) -> Iterator[Row]:
         edges: list[Edge] = list(dataset.truth.graph.directed)
         if known == "undirected clique":
             edges = list(permutations(dataset.data.variables, 2))
-        write_csv(dataset.data.to_frame(), folder / "data.csv")
+        (folder / "data.csv").write_text(csv_text(dataset.data.to_frame(), bulk=True), encoding="utf-8")
         write_csv(pd.DataFrame(edges, columns=["source", "target"]), folder / "graph.csv")
         graph = () if known == "no graph" else ("--graph", folder / "graph.csv")
         size = (

@@ -1,6 +1,5 @@
 """Time and memory, measured one way for every benchmark."""
 
-import os
 import subprocess
 import sys
 import time
@@ -19,6 +18,14 @@ from synth.dataset import Dataset
 
 Value = TypeVar("Value")
 Row = tuple[str, str, str, float | None]
+
+# A process starts with its parent's peak memory on its account, so a small one stands in between.
+METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def table(rows: Iterable[Row]) -> pd.DataFrame:
@@ -49,12 +56,7 @@ def detection(method: Detector, dataset: Dataset) -> Detection:
 
 def command(*words: object) -> tuple[float, float]:
     """Wall seconds and peak resident megabytes of `coco WORDS`, start-up included."""
-    launch = "import sys; from experiments.cli import main; sys.exit(main())"
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-c", launch, *map(str, words)], stdout=subprocess.DEVNULL
-    ) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"coco {' '.join(map(str, words))} failed.")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    launch = [sys.executable, "-c", "import sys; from experiments.cli import main; sys.exit(main())"]
+    printed = subprocess.check_output([sys.executable, "-c", METER, *launch, *map(str, words)])
+    seconds, peak = map(float, printed.split())
+    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
