@@ -54,6 +54,10 @@ def _reorder(data: MultiContextData) -> MultiContextData:
         tuple(data.kinds[column] for column in columns),
         levels,
         data.notes,
+        data.has_gaps,
+        None if data.clusters is None else data.clusters[rows],
+        None if data.times is None else data.times[rows],
+        data.independent,
     )
 
 

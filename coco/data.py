@@ -32,7 +32,10 @@ def numeric_kind(column: Floats) -> Kind:
 
 @dataclass(frozen=True, eq=False)
 class MultiContextData:
-    """Finite values of named variables in named contexts. A context's rows lie together."""
+    """Values of named variables in named contexts. A context's rows lie together.
+
+    The values are finite. Only a method that sets `allows_gaps = True` ever gets NaN, for a missing value.
+    """
 
     values: Floats = field(repr=False)  # rows × variables, read-only
     variables: tuple[str, ...]
@@ -41,6 +44,10 @@ class MultiContextData:
     kinds: tuple[Kind, ...]
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # labels of categorical codes
     notes: tuple[str, ...] = ()  # what was done to the table to get here
+    has_gaps: bool = False  # whether NaN is accepted among the values
+    clusters: Ints | None = field(default=None, repr=False)  # rows with one code may depend on each other
+    times: Floats | None = field(default=None, repr=False)  # so may a context's rows that are near in time
+    independent: bool = False  # the user says that the order of the rows means nothing
     _ranks: dict[str, Floats] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -60,8 +67,11 @@ class MultiContextData:
             raise InputError(f"The values have shape {values.shape}; names and sizes call for {expected}.")
         if min(self.sizes) < 1:
             raise InputError(f"Context {self.contexts[int(np.argmin(self.sizes))]!r} has no rows.")
-        if not np.isfinite(values).all():
-            row, column = np.argwhere(~np.isfinite(values))[0]
+        if any(labels is not None and len(labels) != len(values) for labels in (self.clusters, self.times)):
+            raise InputError("Clusters and times need one entry for each row.")
+        refused = np.isinf(values) if self.has_gaps else ~np.isfinite(values)
+        if refused.any():
+            row, column = np.argwhere(refused)[0]
             raise InputError(
                 f"Variable {self.variables[column]!r} has a missing or infinite value "
                 f"in context {self.contexts[self.context_index[row]]!r}."
@@ -119,6 +129,25 @@ class MultiContextData:
             kinds=tuple(self.kinds[column] for column in columns),
             levels={name: labels for name, labels in self.levels.items() if name in names},
         )
+
+    def take(self, rows: Ints) -> "MultiContextData":
+        """Return these rows, which must keep the contexts in order. A context left with none is dropped."""
+        sizes = np.bincount(self.context_index[rows], minlength=len(self.contexts))
+        return replace(
+            self,
+            values=self.values[rows],
+            contexts=tuple(name for name, size in zip(self.contexts, sizes, strict=True) if size),
+            sizes=tuple(sizes[sizes > 0].tolist()),
+            clusters=None if self.clusters is None else self.clusters[rows],
+            times=None if self.times is None else self.times[rows],
+        )
+
+    @property
+    def complete_rows(self) -> "MultiContextData":
+        """The rows that have no gap."""
+        if not self.has_gaps:
+            return self
+        return replace(self.take(np.flatnonzero(~np.isnan(self.values).any(axis=1))), has_gaps=False)
 
     def to_frame(self, context: str = "context") -> pd.DataFrame:
         """One table, with the context in the first column."""

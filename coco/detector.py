@@ -42,11 +42,11 @@ def run_detector(
     The answer comes back in the order of `data`. The truth is withheld unless the method declares it.
     """
     check_needs(detector, data, knowledge)
-    ordered = canonical(data)
+    ordered = canonical(data if getattr(detector, "allows_gaps", False) else data.complete_rows)
     truth = knowledge.truth if Need.TRUTH in detector.needs else None
-    told = Knowledge(
+    told = replace(
+        knowledge,
         graph=knowledge.graph and knowledge.graph.over(ordered.variables),
-        targets=knowledge.targets,
         truth=truth and replace(truth, graph=truth.graph.over(ordered.variables)),
         meaning=knowledge.truth.meaning if knowledge.truth else knowledge.meaning,
     )
@@ -65,6 +65,10 @@ def check_needs(detector: Detector, data: MultiContextData, knowledge: Knowledge
         and f"two or more contexts, and the data has only {data.contexts[0]!r}. Check the context column.",
         Need.CLASS: graph is None and f"a DAG or an equivalence class. Supply one with {edges}.",
         Need.DAG: (graph is None or not graph.is_dag) and f"a DAG, with no undirected edge. Supply {edges}.",
+        Need.TIERS: knowledge.tiers is None
+        and "a causal order. Supply --tiers 'a,b < c' or tiers= in Python.",
+        Need.QUESTION: knowledge.question is None
+        and "a treatment and an outcome. Supply --treatment and --outcome, or treatment= and outcome=.",
         Need.TARGETS: knowledge.targets is None
         and "intervention targets. Supply --targets FILE (columns context,target) or targets= in Python.",
         Need.TRUTH: knowledge.truth is None

@@ -20,6 +20,16 @@ def pairs_within(sets: Iterable[Iterable[str]]) -> PairSet:
 
 
 @dataclass(frozen=True)
+class Question:
+    """Whether one treatment and one outcome share a hidden cause."""
+
+    treatment: str
+    outcome: str
+    adjust: tuple[str, ...] = ()  # covariates that precede the treatment
+    instrument: str | None = None  # randomised, and acts on the outcome only through the treatment
+
+
+@dataclass(frozen=True)
 class Truth:
     """What a generator or a benchmark knows. Only methods with `Need.TRUTH` see it."""
 
@@ -29,6 +39,9 @@ class Truth:
     latents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # latent → its children
     own_partitions: Mapping[str, Partition] | None = None  # of observed and latent variables
     oracle_partitions: Mapping[str, Partition] | None = None  # own, refined by those of latent parents
+    known: PairSet | None = None  # the pairs whose truth is known and scored; None means all
+    question: Question | None = None  # the roles, where the data has a treatment and an outcome
+    look_alike: tuple[str, tuple[str, ...]] | None = None  # the true kind of explanation, and its variables
 
     @property
     def equivalence_class(self) -> Graph:
@@ -43,11 +56,17 @@ class Knowledge:
     targets: Targets | None = None  # a context that is not listed is observational
     truth: Truth | None = None
     meaning: Meaning = "hidden_parent"  # the question asked, not its answer
+    tiers: tuple[tuple[str, ...], ...] | None = None  # nothing causes a variable of an earlier tier
+    partial: bool = False  # the graph's edges exist, and others may
+    randomised: tuple[str, ...] = ()  # assigned at random within contexts
+    question: Question | None = None
 
 
 class Need(StrEnum):
     CONTEXTS = "contexts"  # two or more
     CLASS = "class"  # an equivalence class, or a DAG
     DAG = "dag"
+    TIERS = "tiers"  # a causal order, which may have ties
+    QUESTION = "question"  # a treatment, an outcome and their covariates
     TARGETS = "targets"
     TRUTH = "truth"

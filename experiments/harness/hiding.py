@@ -1,6 +1,6 @@
 """Real data as a benchmark: hiding a variable of a known graph confounds its children."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -76,4 +76,4 @@ class Hiding:
         if self.n_rows is None:
             return data
         rows = [rng.permutation(np.arange(part.start, part.stop))[: self.n_rows] for part in data.slices]
-        return replace(data, values=data.values[np.concatenate(rows)], sizes=tuple(map(len, rows)))
+        return data.take(np.concatenate(rows))

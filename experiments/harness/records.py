@@ -1,11 +1,12 @@
 """Predictions and truths as JSON text. This is part of the store's format."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
-from coco.detection import Detection, Finding
+from coco.detection import Answer, Detection, Explanation, Finding
 from coco.graph import Graph
-from coco.knowledge import Truth
+from coco.knowledge import Question, Truth
 
 FINDING = ("a", "b", "score", "pvalue", "confounded", "note")
 
@@ -18,6 +19,9 @@ def prediction_text(detection: Detection) -> str:
         partitions=detection.partitions,
         graph=detection.graph and _graph(detection.graph),
         notes=detection.notes,
+        explanations=detection.explanations and list(map(_explanation, detection.explanations)),
+        context_effects=detection.context_effects,
+        question=detection.question and asdict(detection.question),
     )
 
 
@@ -29,6 +33,9 @@ def read_prediction(text: str) -> Detection:
         stored["partitions"],
         stored["graph"] and Graph(**stored["graph"]),
         stored["notes"],
+        explanations=stored.get("explanations") and tuple(map(_read_explanation, stored["explanations"])),
+        context_effects=stored.get("context_effects"),
+        question=stored.get("question") and Answer(**stored["question"]),
     )
 
 
@@ -40,13 +47,30 @@ def truth_text(truth: Truth) -> str:
         latents=truth.latents,
         own_partitions=truth.own_partitions,
         oracle_partitions=truth.oracle_partitions,
+        known=None if truth.known is None else sorted(map(sorted, truth.known)),
+        question=truth.question and asdict(truth.question),
+        look_alike=truth.look_alike,
     )
 
 
 def read_truth(text: str) -> Truth:
     stored = _tuples(json.loads(text))
     graph, pairs = Graph(**stored.pop("graph")), frozenset(map(frozenset, stored.pop("confounded")))
+    if stored.get("known") is not None:
+        stored["known"] = frozenset(map(frozenset, stored["known"]))
+    if stored.get("question"):
+        stored["question"] = Question(**stored["question"])
     return Truth(graph, pairs, **stored)
+
+
+def _explanation(explanation: Explanation) -> list[Any]:
+    rivals = list(map(_explanation, explanation.rivals))
+    return [explanation.kind, explanation.variables, explanation.seen, rivals]
+
+
+def _read_explanation(stored: tuple[Any, ...]) -> Explanation:
+    kind, variables, seen, rivals = stored
+    return Explanation(kind, variables, seen, tuple(map(_read_explanation, rivals)))
 
 
 def _graph(graph: Graph) -> dict[str, Any]:
