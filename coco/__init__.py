@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from coco.api import detect, shift_pvalues
     from coco.errors import InputError
     from coco.inputs.sheet import Layout
-    from coco.method import CoCo
     from coco.plus import CoCoPlus
+    from coco.published.method import CoCo
     from coco.result import Result
 
 __all__ = ["CoCo", "CoCoPlus", "InputError", "Layout", "Result", "detect", "shift_pvalues"]
 
 _HOMES = {
-    "CoCo": "coco.method",
+    "CoCo": "coco.published.method",
     "CoCoPlus": "coco.plus",
     "InputError": "coco.errors",
     "Layout": "coco.inputs.sheet",

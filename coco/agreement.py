@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr, xlogy
 
-from coco import permutation_null
 from coco.arrays import Ints
 from coco.partitions import refine
+from coco.published import permutation_null
 
 MAX_ENUMERATED_CONTEXTS = 20
 SHUFFLES = 9_999

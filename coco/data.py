@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from coco.arrays import Floats, Ints, uniform_ranks
+from coco.arrays import Floats, Ints
 from coco.errors import InputError, unknown_name
 from coco.limits import check_size
+from coco.stats.transforms import uniform_ranks
 
 MAX_DISCRETE_LEVELS = 10
 

@@ -45,7 +45,7 @@ class Truth:
 
     @property
     def equivalence_class(self) -> Graph:
-        from coco.equivalence import equivalence_class
+        from coco.graphs.equivalence import equivalence_class
 
         return equivalence_class(self.graph)
 

@@ -7,16 +7,9 @@ import numpy as np
 from coco.arrays import Bools, Floats, Ints
 from coco.errors import require_choice
 from coco.knowledge import Partition
+from coco.stats.multiple_testing import holm
 
 CORRECTIONS = ("holm", "none")
-
-
-def holm(pvalues: Floats) -> Floats:
-    """Holm's adjusted p-values, which bound the chance of any false rejection under any dependence."""
-    order = np.argsort(pvalues)
-    adjusted = np.empty(len(pvalues))
-    adjusted[order] = np.maximum.accumulate(pvalues[order] * np.arange(len(pvalues), 0, -1))
-    return np.minimum(adjusted, 1.0)
 
 
 def differences(pvalues: Floats, alpha: float, correction: str = "holm") -> Bools:

@@ -7,8 +7,9 @@ from itertools import combinations
 import numpy as np
 from numpy.random import Generator
 
-from coco.arrays import Floats, uniform_ranks
+from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
+from coco.stats.transforms import uniform_ranks
 from synth.model import Mechanism, Model, standardised
 
 Values = Mapping[str, Floats]  # contexts × rows

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from baselines.redundancy import LEAST_OWN_VARIANCE, indicators
-from coco.arrays import Floats, Ints, uniform_ranks
+from coco.arrays import Floats, Ints
 from coco.data import Kind, MultiContextData
 from coco.graph import Graph
 from coco.knowledge import Knowledge
+from coco.stats.transforms import uniform_ranks
 
 KNOT_QUANTILES = (0.02, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.98)
 CACHED_VALUES = 10_000_000

@@ -12,8 +12,8 @@ from baselines.fci.reading import READINGS, causal_edges, read_pairs
 from baselines.redundancy import design, indicators, redundant_columns
 from coco.data import Kind, MultiContextData
 from coco.detection import Detection
-from coco.equivalence import equivalence_class
 from coco.errors import InputError, require_choice, require_count, require_level
+from coco.graphs.equivalence import equivalence_class
 from coco.knowledge import Knowledge, Need
 from coco.metrics import evaluate
 

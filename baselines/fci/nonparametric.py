@@ -9,8 +9,9 @@ from scipy.special import chdtrc
 
 from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
-from coco.shift.basis import indicators, parent_basis, tamed
 from coco.shift.fast import BASIS_RIDGE, MAX_TARGET_LEVELS, shift_pvalues
+from coco.stats.basis import parent_basis
+from coco.stats.transforms import indicators, robust_standardise
 
 CACHED_VALUES = 10_000_000
 
@@ -26,7 +27,7 @@ class ResidualTest:
     def __init__(self, data: MultiContextData, *, context_node: bool) -> None:
         self.data = data
         self.numeric = [at for at, kind in enumerate(data.kinds) if kind is not Kind.CATEGORICAL]
-        self.values = np.array([tamed(data.values[:, at]) for at in self.numeric]).reshape(
+        self.values = np.array([robust_standardise(data.values[:, at]) for at in self.numeric]).reshape(
             -1, len(data.values)
         )
         levels = {

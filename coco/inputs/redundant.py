@@ -7,9 +7,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from coco.arrays import Floats, uniform_ranks
+from coco.arrays import Floats
 from coco.inputs.columns import MAX_CATEGORIES
 from coco.inputs.draft import Draft
+from coco.stats.transforms import uniform_ranks
 from coco.wording import quoted
 
 FIRST_ROWS = 200  # columns that agree everywhere agree here, so these rows rule out most pairs at once

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from coco.arrays import Bools, Floats, Ints
-from coco.partitions import holm
 from coco.plus.additive import Moments
 from coco.plus.dependence import Dependence, Independences
 from coco.plus.explanation import Explanation, SharedCause
@@ -16,6 +15,7 @@ from coco.plus.growth import SECOND_CAUSE, Grown, grow
 from coco.plus.products import Stack, product_tests
 from coco.plus.residuals import Residuals, shape_features
 from coco.plus.search import Move, Parents, Score, ascent
+from coco.stats.multiple_testing import holm
 
 MAX_STEPS = 30  # causes and repairs
 REORIENTATIONS = 2

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from coco.arrays import Bools, Floats, Ints
-from coco.partitions import holm
 from coco.plus.additive import Moments
 from coco.plus.cause import Cause
 from coco.plus.dependence import Dependence
 from coco.plus.products import Tests
 from coco.plus.residuals import Residuals
 from coco.plus.search import adjacency
+from coco.stats.multiple_testing import holm
 
 ROUNDS = 4  # of fitting the cause and testing who its children are
 CANDIDATE_LEVEL = 0.05  # enough to join the next fit, where the evidence may grow

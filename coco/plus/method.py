@@ -10,8 +10,8 @@ from coco.data import MultiContextData
 from coco.detection import Detection
 from coco.errors import InputError, require_level
 from coco.graph import Graph
+from coco.graphs.search import best_members
 from coco.knowledge import Knowledge, Need
-from coco.mss import best_members
 from coco.plus.additive import Moments
 from coco.plus.copies import distinct_contexts
 from coco.plus.dependence import Independences

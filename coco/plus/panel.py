@@ -8,9 +8,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from coco.arrays import Floats, Ints, uniform_ranks
+from coco.arrays import Floats, Ints
 from coco.data import Kind, MultiContextData
-from coco.shift.basis import indicators, tamed
+from coco.stats.transforms import indicators, robust_standardise, uniform_ranks
 
 Reals = NDArray[np.floating]  # in single precision where that is enough, for speed
 
@@ -49,7 +49,7 @@ class Panel:
     def terms(self, variable: int) -> Floats:
         """Orthonormal functions of a variable, smoothest first. The first is the variable itself."""
         if variable not in self._terms:
-            linear = tamed(self.ordered[variable])
+            linear = robust_standardise(self.ordered[variable])
             waves = chebvander(np.cos(np.pi * uniform_ranks(self.ordered[variable])), TERMS - 3).T[1:]
             square = linear * linear
             functions = np.stack([linear, waves[1], waves[0], square, waves[2], square * linear, *waves[3:]])

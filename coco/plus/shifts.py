@@ -6,9 +6,10 @@ Mechanisms may shift together for reasons other than a hidden cause, so this onl
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from coco.arrays import Floats, Ints, uniform_ranks
+from coco.arrays import Floats, Ints
 from coco.plus.panel import Panel
 from coco.plus.search import Parents
+from coco.stats.transforms import uniform_ranks
 
 
 def shift_agreement(panel: Panel, parents: Parents) -> Floats:

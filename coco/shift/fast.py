@@ -15,7 +15,8 @@ from scipy.special import chdtrc
 
 from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData
-from coco.shift.basis import indicators, parent_basis, tamed
+from coco.stats.basis import parent_basis
+from coco.stats.transforms import indicators, robust_standardise
 
 MAX_TARGET_LEVELS = 16
 POWERS = 4  # of the residual: its mean, spread, skew and tails
@@ -70,7 +71,7 @@ class _Regressions:
             every = range(len(self.levels))
             aspects = [_Aspect(constant, every, 2), _Aspect(slopes, every, 1), _Aspect(curves, every, 1)]
         else:
-            self.levels, self.target, self.width = None, tamed(data.column(target)), 1 + POWERS
+            self.levels, self.target, self.width = None, robust_standardise(data.column(target)), 1 + POWERS
             mean, spread, shape = range(1), range(1, 2), range(2, POWERS)
             aspects = [
                 _Aspect(constant, mean, 0.33),

@@ -12,7 +12,8 @@ from coco.arrays import Floats, Ints
 from coco.data import Kind, MultiContextData
 from coco.errors import InputError
 from coco.parallel import each
-from coco.shift.basis import MAX_LEVELS, indicators
+from coco.stats.basis import MAX_LEVELS
+from coco.stats.transforms import indicators
 
 MAX_PAIR_ROWS = 10_000
 MMD_PERMUTATIONS = 500

@@ -1,4 +1,4 @@
-_target_: coco.method.CoCo
+_target_: coco.published.method.CoCo
 label: CoCo
 colour: "#0072B2"
 knowledge: class

@@ -1,4 +1,4 @@
-_target_: coco.method.CoCoOracleCount
+_target_: coco.published.method.CoCoOracleCount
 label: CoCo-n*
 colour: "#44AA99"
 knowledge: class

@@ -1,3 +1,3 @@
-_target_: coco.method.CoCoOracleDag
+_target_: coco.published.method.CoCoOracleDag
 label: CoCo-G*
 colour: "#56B4E9"

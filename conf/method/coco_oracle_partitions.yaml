@@ -1,3 +1,3 @@
-_target_: coco.method.CoCoOraclePartitions
+_target_: coco.published.method.CoCoOraclePartitions
 label: CoCo-Π*
 colour: "#332288"

@@ -9,8 +9,8 @@ from numpy.random import default_rng
 
 from baselines.cnf import Cnf1, Cnf2, Cnf3
 from coco.detector import Detector
-from coco.method import CoCo
 from coco.plus import CoCoPlus
+from coco.published.method import CoCo
 from experiments.bench.measuring import Row, detection, peak_mb, table, timed
 from synth.dataset import DataGenerator
 from synth.eq3 import Eq3

@@ -5,9 +5,9 @@ from itertools import permutations
 
 from numpy.random import Generator
 
-from coco.equivalence import equivalence_class
 from coco.errors import InputError
 from coco.graph import Graph
+from coco.graphs.equivalence import equivalence_class
 
 
 def told_graph(dag: Graph, knowledge: str, rng: Generator) -> Graph | None:

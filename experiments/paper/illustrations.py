@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from coco.detector import run_detector
 from coco.knowledge import Knowledge
-from coco.method import CoCo
 from coco.partitions import labelled
+from coco.published.method import CoCo
 from coco.shift import pairwise_pvalues
 from experiments.harness.sachs import Sachs
 from synth.eq3 import Eq3

@@ -3,7 +3,7 @@
 import pandas as pd
 from scipy.stats import ttest_1samp
 
-from coco.partitions import holm
+from coco.stats.multiple_testing import holm
 from experiments.report.section import Section
 from experiments.report.standard import Row, curve_figure
 from experiments.report.statistics import means, paired, wide

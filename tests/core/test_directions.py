@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import mutual_info_score
 
-from coco import mss
-from coco.equivalence import close, equivalence_class, members
 from coco.errors import InputError
 from coco.graph import Graph
+from coco.graphs import search as mss
+from coco.graphs.equivalence import close, equivalence_class, members
 from synth.structure import erdos_renyi
 
 

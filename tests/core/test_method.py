@@ -11,8 +11,8 @@ from coco.errors import InputError
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Truth, pairs_within
 from coco.limits import MAX_CONTEXTS, check_size
-from coco.method import CoCo, CoCoOracleCount, CoCoOracleDag, CoCoOraclePartitions
 from coco.partitions import named
+from coco.published.method import CoCo, CoCoOracleCount, CoCoOracleDag, CoCoOraclePartitions
 
 NAMES = ("a", "b", "x", "y", "still")
 CONTEXTS = tuple(f"c{k}" for k in range(12))

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 
-from coco.partitions import differences, holm, partition_labels, refine
+from coco.partitions import differences, partition_labels, refine
+from coco.stats.multiple_testing import holm
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 

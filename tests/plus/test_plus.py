@@ -8,9 +8,9 @@ import pytest
 
 from coco.data import Kind, MultiContextData
 from coco.detector import run_detector
-from coco.equivalence import equivalence_class
 from coco.errors import InputError
 from coco.graph import Graph
+from coco.graphs.equivalence import equivalence_class
 from coco.inputs.study import load_study
 from coco.knowledge import Knowledge, pairs_within
 from coco.metrics import evaluate

@@ -14,8 +14,8 @@ from numpy.random import Generator
 
 from coco.agreement import mutual_information, z_test
 from coco.arrays import Ints
-from coco.equivalence import equivalence_class, members
 from coco.graph import Graph
+from coco.graphs.equivalence import equivalence_class, members
 from coco.partitions import refine
 from coco.sets import joint_test, total_correlation
 from experiments.paper.checks.gaussian import GaussianContexts

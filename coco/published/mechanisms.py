@@ -5,7 +5,7 @@ import numpy as np
 from coco.arrays import Floats, Ints
 from coco.data import MultiContextData
 from coco.graph import Graph
-from coco.mss import Cost, Search, best_members, least_total_correlation
+from coco.graphs.search import Cost, Search, best_members, least_total_correlation
 from coco.parallel import progress
 from coco.partitions import differences, partition_labels
 from coco.shift import pairwise_pvalues

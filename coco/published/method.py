@@ -15,9 +15,9 @@ from coco.detection import Detection, Finding
 from coco.errors import InputError, require_choice, require_count, require_level
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Need, Truth, pairs_within
-from coco.mechanisms import DIRECTIONS, Mechanisms
 from coco.parallel import each
 from coco.partitions import CORRECTIONS, labelled, named, refine
+from coco.published.mechanisms import DIRECTIONS, Mechanisms
 from coco.sets import confounded_sets
 from coco.shift import TESTS
 from coco.wording import counted

@@ -9,13 +9,13 @@ import numpy as np
 
 from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
+from coco.stats.transforms import indicators, robust_standardise
 
 MAX_LEVELS = 40  # of a categorical parent; rarer ones are pooled
 MAX_COSINES = 32  # of one parent
 MAX_DEGREE = 5
 MAX_INTERACTIONS = 120
 MAX_CURVES = 12
-FAR = 2.0  # in spans of the middle 80%: five standard deviations of a normal law
 
 Product = list[Floats]  # blocks of terms, to be multiplied out
 
@@ -27,26 +27,6 @@ class Basis:
     functions: Floats  # a constant, smooth terms of each parent, and their interactions
     weights: Floats  # a constant, the first-degree terms, and a few of the next degrees
     slopes: int  # the number of first-degree terms
-
-
-def tamed(values: Floats) -> Floats:
-    """Standardised, with far outliers drawn in on a log scale. Free of units, and linear in the bulk."""
-    ordered, tenth = np.sort(values), len(values) // 10
-    low, high = ordered[tenth], ordered[-1 - tenth]
-    if high > low:
-        values = (values - (low + high) / 2) / (high - low)
-        far = np.abs(values) > FAR
-        excess = np.abs(values[far]) - FAR
-        values[far] = np.copysign(FAR + np.log1p(excess), values[far])
-    centred = values - values.mean()
-    return centred / np.sqrt(centred @ centred / len(values)) if ordered[-1] > ordered[0] else 0 * values
-
-
-def indicators(codes: Floats, most: int) -> Floats:
-    """Levels × rows, for the `most` commonest levels. Levels that tie at the cut all go."""
-    levels, counts = np.unique(codes, return_counts=True)
-    floor = np.sort(counts)[-most - 1] if len(levels) > most else 0
-    return (levels[counts > floor, None] == codes).astype(float)
 
 
 def parent_basis(data: MultiContextData, parents: Sequence[str], rows: float) -> Basis:
@@ -81,7 +61,7 @@ def _terms(data: MultiContextData, parent: str, cosines: int) -> tuple[list[Floa
     if data.kind(parent) is Kind.CATEGORICAL:
         levels = indicators(column, MAX_LEVELS)
         return [levels], [levels]
-    linear = tamed(column)[None]
+    linear = robust_standardise(column)[None]
     waves = _cosines(data.ranks(parent), max(cosines, MAX_DEGREE))
     by_degree = [linear, *waves[1:MAX_DEGREE, None]]
     if data.kind(parent) is Kind.DISCRETE:

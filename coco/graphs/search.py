@@ -9,8 +9,8 @@ from math import inf
 import networkx as nx
 
 from coco.arrays import Ints
-from coco.equivalence import Orientation, close, members, some_member
 from coco.graph import Edge, Graph
+from coco.graphs.equivalence import Orientation, close, members, some_member
 from coco.sets import total_correlation
 
 MAX_PARENT_SETS = 12_000  # to score in one undirected component; a clique of 11 has 11,264

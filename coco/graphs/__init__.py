@@ -1,0 +1,1 @@
+"""Markov equivalence classes, and searches over their members."""

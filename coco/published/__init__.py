@@ -1,0 +1,1 @@
+"""CoCo as published, and its oracles. Its steps are in `coco.partitions`, `agreement` and `sets`."""
