@@ -11,10 +11,10 @@ from numpy.random import default_rng
 
 from baselines.chance import AllPairs
 from experiments.bench.measuring import command, detection, table, timed
-from experiments.harness.catalogue import Catalogue
-from experiments.harness.compose import experiments_of, for_hydra
-from experiments.harness.plan import plan_of
-from experiments.harness.runner import compute
+from experiments.harness.config.catalogue import Catalogue
+from experiments.harness.config.compose import experiments_of, for_hydra
+from experiments.harness.run.plan import plan_of
+from experiments.harness.run.runner import compute
 from experiments.harness.store import Store
 from synth.eq3 import Eq3
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from coco.errors import InputError
 from coco.wording import counted, listed
-from experiments.harness.folders import add_config_dir, search_path, use_folders
+from experiments.harness.config.folders import add_config_dir, search_path, use_folders
 
 BROKEN = 1
 
@@ -28,10 +28,10 @@ def main(argv: list[str]) -> int:
     from omegaconf import OmegaConf
 
     from coco.outputs.escape import for_terminal
-    from experiments.harness.catalogue import Catalogue
-    from experiments.harness.compose import as_input_error, plain
+    from experiments.harness.config.catalogue import Catalogue
+    from experiments.harness.config.compose import as_input_error, plain
     from experiments.harness.contract import Subject, breaches
-    from experiments.harness.supervisor import Limits
+    from experiments.harness.run.supervisor import Limits
 
     catalogue = Catalogue(use_folders(arguments.config_dir))
     name = _class_in(Path(arguments.method)) if arguments.method.endswith(".py") else arguments.method
@@ -50,7 +50,7 @@ def main(argv: list[str]) -> int:
 
 
 def _class_in(file: Path) -> str:
-    from experiments.harness.folders import import_from
+    from experiments.harness.config.folders import import_from
 
     if not file.is_file():
         raise InputError(f"There is no file {file}.")

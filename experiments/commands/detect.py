@@ -24,7 +24,7 @@ def main(argv: list[str]) -> int:
     from coco.outputs.folder import RESULT_FILES, check_free
     from coco.outputs.summary import caveats
     from coco.parallel import progress_log
-    from experiments.harness.catalogue import load_method
+    from experiments.harness.config.catalogue import load_method
 
     if options.out:
         inputs = filter(None, [*options.tables, options.graph, options.targets])

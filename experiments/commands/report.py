@@ -22,7 +22,7 @@ def main(argv: list[str]) -> int:
 
     store = Store.open(arguments.folder.expanduser())
 
-    from experiments.harness.pool import worker_count
+    from experiments.harness.run.pool import worker_count
     from experiments.report.build import write_report
 
     report = write_report(store, worker_count(arguments.jobs))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from coco.errors import InputError
 from coco.wording import counted
 from experiments.commands.report import INCOMPLETE
-from experiments.harness.folders import add_config_dir, config_folders, use_folders
+from experiments.harness.config.folders import add_config_dir, config_folders, use_folders
 
 if TYPE_CHECKING:
     from experiments.report.build import Report
@@ -32,11 +32,12 @@ def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     folders = use_folders(arguments.config_dir)
 
-    from experiments.harness import compose, launch
-    from experiments.harness.catalogue import Catalogue
-    from experiments.harness.plan import plan_of
-    from experiments.harness.pool import worker_count
-    from experiments.harness.runner import compute
+    from experiments.harness.config import compose
+    from experiments.harness.config.catalogue import Catalogue
+    from experiments.harness.run import launch
+    from experiments.harness.run.plan import plan_of
+    from experiments.harness.run.pool import worker_count
+    from experiments.harness.run.runner import compute
     from experiments.harness.store import Store
 
     catalogue, overrides = Catalogue(folders), compose.for_hydra(arguments.overrides, folders)

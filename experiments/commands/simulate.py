@@ -26,7 +26,7 @@ def main(argv: list[str]) -> int:
 
     from coco.outputs.folder import check_free, write_files
     from experiments.commands.dataset_files import DATASET_FILES, dataset_texts
-    from experiments.harness.catalogue import Catalogue
+    from experiments.harness.config.catalogue import Catalogue
 
     words = (word.removeprefix("generator.") for word in options.settings)  # as `coco run` spells them
     settings = parse_settings(list(words))

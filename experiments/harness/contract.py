@@ -15,10 +15,10 @@ from coco.detector import ContractError, Detector, run_detector
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Need, Truth
-from experiments.harness.records import prediction_text
-from experiments.harness.supervisor import Limits, Outcome, Worker
-from experiments.harness.tasks import Bench, stream
-from experiments.harness.told import told_graph
+from experiments.harness.run.knowledge import told_graph
+from experiments.harness.run.supervisor import Limits, Outcome, Worker
+from experiments.harness.run.tasks import Bench, stream
+from experiments.harness.store.records import prediction_text
 from synth.dataset import Dataset
 from synth.eq3 import Eq3
 from synth.hard_interventions import HardInterventions

@@ -12,9 +12,9 @@ from jinja2 import Environment, PackageLoader
 from joblib import Parallel, delayed
 
 from coco.outputs.escape import csv_text, for_terminal
-from experiments.harness.recipe import locate
+from experiments.harness.config.recipe import locate
+from experiments.harness.run.worker import described
 from experiments.harness.store import Store
-from experiments.harness.worker import described
 from experiments.report.audit import failures, provenance
 from experiments.report.drawing import house_style
 from experiments.report.results import Results

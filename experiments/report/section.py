@@ -14,8 +14,8 @@ from coco.detection import Detection
 from coco.errors import require_choice
 from coco.knowledge import Truth
 from coco.outputs.escape import csv_text
-from experiments.harness.records import read_prediction, read_truth
 from experiments.harness.store import Store
+from experiments.harness.store.records import read_prediction, read_truth
 from experiments.report.results import Results
 from experiments.report.styles import Style, styles_of
 from experiments.report.tables import Cells, cells_of, latex, markdown

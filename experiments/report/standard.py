@@ -7,7 +7,7 @@ import pandas as pd
 
 from coco.outputs.escape import for_plot
 from coco.wording import listed
-from experiments.harness.catalogue import KNOWLEDGE
+from experiments.harness.config.catalogue import KNOWLEDGE
 from experiments.harness.store import MEASURES
 from experiments.report.drawing import curves, dots, is_numeric, legend, new_figure
 from experiments.report.section import Section

@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 
 from experiments.cli import main
-from experiments.harness.catalogue import Catalogue
-from experiments.harness.compose import experiments_of, for_hydra
-from experiments.harness.folders import PACKAGES, use_folders
-from experiments.harness.plan import plan_of
-from experiments.harness.runner import compute
+from experiments.harness.config.catalogue import Catalogue
+from experiments.harness.config.compose import experiments_of, for_hydra
+from experiments.harness.config.folders import PACKAGES, use_folders
+from experiments.harness.run.plan import plan_of
+from experiments.harness.run.runner import compute
 from experiments.harness.store import MEASURES, Store
 from experiments.report.results import Results
 

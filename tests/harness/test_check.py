@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from experiments.harness import contract
-from experiments.harness.catalogue import Catalogue, names
+from experiments.harness.config.catalogue import Catalogue, names
 
 CHECKS = (
     contract.answers,

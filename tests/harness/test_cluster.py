@@ -5,7 +5,7 @@ import socket
 import psutil
 import pytest
 
-from experiments.harness.compose import launcher_config
+from experiments.harness.config.compose import launcher_config
 
 SWEEP = ("methods=[mine.Plain,random]", "repetitions=3", "generator.n_latents=1,2")
 LOOPBACK = {
@@ -81,7 +81,7 @@ def test_a_cluster_of_one_thread_is_used_and_a_task_that_it_gives_up_on_ends_the
 
 def test_a_scheduler_that_does_not_answer_is_named(desk, capsys, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("experiments.harness.dask_backend.SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("experiments.harness.run.dask_backend.SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

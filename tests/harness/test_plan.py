@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from experiments.harness.catalogue import names
-from experiments.harness.runner import compute
+from experiments.harness.config.catalogue import names
+from experiments.harness.run.runner import compute
 from experiments.harness.store import Store
 
 HELPED = """
@@ -131,7 +131,7 @@ def test_a_run_depends_on_the_code_that_it_can_import_and_no_other(desk):
 
 def test_a_run_depends_on_the_versions_of_its_libraries(desk, monkeypatch):
     before = keys(desk.plan("methods=[random]"))
-    monkeypatch.setattr("experiments.harness.fingerprint.version_of", lambda library: "0")
+    monkeypatch.setattr("experiments.harness.run.fingerprint.version_of", lambda library: "0")
     assert before.isdisjoint(keys(desk.plan("methods=[random]")))
 
 

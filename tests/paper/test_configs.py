@@ -6,9 +6,9 @@ from functools import cache
 
 import pytest
 
-from experiments.harness.catalogue import Catalogue
-from experiments.harness.compose import experiments_of, for_hydra
-from experiments.harness.plan import plan_of
+from experiments.harness.config.catalogue import Catalogue
+from experiments.harness.config.compose import experiments_of, for_hydra
+from experiments.harness.run.plan import plan_of
 from synth.eq3 import PROTOCOLS
 
 CONTEXTS, VARIABLES = {*range(3, 11), 15, 20}, {*range(2, 11), 15, 20}

@@ -16,7 +16,7 @@ from pkgutil import get_importer
 from typing import Any
 
 from coco.errors import InputError
-from experiments.harness.folders import PACKAGES
+from experiments.harness.config.folders import PACKAGES
 
 ALWAYS = ("numpy", "pandas", "scipy")  # other libraries compute through these
 DISTRIBUTIONS = {"causallearn": "causal-learn", "sklearn": "scikit-learn", "yaml": "PyYAML"}

@@ -17,10 +17,10 @@ from typing import Any
 from joblib import Parallel, delayed
 
 from coco.errors import InputError
-from experiments.harness.fingerprint import Source
-from experiments.harness.folders import PACKAGES
-from experiments.harness.jobs import Finished, Job, Parcel
-from experiments.harness.supervisor import Worker
+from experiments.harness.config.folders import PACKAGES
+from experiments.harness.run.fingerprint import Source
+from experiments.harness.run.jobs import Finished, Job, Parcel
+from experiments.harness.run.supervisor import Worker
 
 _crew: dict[tuple[str, int], tuple[Worker, TemporaryDirectory]] = {}  # on a Dask worker: by client and thread
 
@@ -32,7 +32,7 @@ def on_dask(
         raise InputError("dask= needs an extra: pip install 'coco-confounding[dask]'")
     from distributed import KilledWorker
 
-    from experiments.harness.dask_backend import Backend
+    from experiments.harness.run.dask_backend import Backend
 
     modules, backend = _users_modules(sources), Backend(address)
     with backend.client as client:
@@ -56,7 +56,7 @@ def on_dask(
 
 def _users_modules(sources: Mapping[str, Source]) -> dict[str, bytes]:
     """By their paths under a folder on sys.path. Our own packages must be installed on the cluster."""
-    ours = [Path(__file__).resolve().parents[2] / package for package in PACKAGES]
+    ours = [Path(__file__).resolve().parents[3] / package for package in PACKAGES]
     modules = {}
     for name, source in sources.items():
         if not any(map(source.path.resolve().is_relative_to, ours)):

@@ -14,8 +14,8 @@ from coco.canonical import canonical
 from coco.detector import Detector, run_detector
 from coco.knowledge import Knowledge
 from coco.metrics import evaluate
-from experiments.harness.records import prediction_text, truth_text
-from experiments.harness.told import told_graph
+from experiments.harness.run.knowledge import told_graph
+from experiments.harness.store.records import prediction_text, truth_text
 from synth.dataset import DataGenerator, Dataset
 
 DATA, GRAPH, METHOD = range(3)  # independent streams from one data set's seed

@@ -9,14 +9,14 @@ from typing import Any
 
 from coco.errors import InputError, require_choice, unknown_name
 from coco.knowledge import Need
-from experiments.harness.catalogue import RESERVED, Catalogue, Method
-from experiments.harness.experiment import Experiment, Point, Setting, flat, unflat
-from experiments.harness.fingerprint import Code, Fingerprints, digest, version_of
-from experiments.harness.jobs import Job, Step
-from experiments.harness.recipe import Recipe, cell, locate, parameters
+from experiments.harness.config.catalogue import RESERVED, Catalogue, Method
+from experiments.harness.config.experiment import Experiment, Point, Setting, flat, unflat
+from experiments.harness.config.recipe import Recipe, cell, locate, parameters
+from experiments.harness.run.fingerprint import Code, Fingerprints, digest, version_of
+from experiments.harness.run.jobs import Job, Step
+from experiments.harness.run.supervisor import Limits
+from experiments.harness.run.tasks import Computation, Sample, Trial
 from experiments.harness.store import RESULT_COLUMNS
-from experiments.harness.supervisor import Limits
-from experiments.harness.tasks import Computation, Sample, Trial
 
 MAX_RUNS, MAX_SETTINGS = 2_000_000, 50_000
 NOT_AXES = ("experiment", "methods", "repetitions", "only", "jobs", "time_limit", "memory_limit")

@@ -107,7 +107,7 @@ class Worker:
                     sys.executable,
                     "-P",
                     "-m",
-                    "experiments.harness.worker",
+                    "experiments.harness.run.worker",
                     str(theirs.fileno()),
                     *self.folders,
                 ],

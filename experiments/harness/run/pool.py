@@ -13,8 +13,8 @@ from queue import SimpleQueue
 from joblib import Parallel, cpu_count, delayed
 
 from coco.errors import InputError
-from experiments.harness.jobs import Finished, Job, Parcel
-from experiments.harness.supervisor import Worker
+from experiments.harness.run.jobs import Finished, Job, Parcel
+from experiments.harness.run.supervisor import Worker
 
 SECONDS_BETWEEN_SAVES = 0.1
 

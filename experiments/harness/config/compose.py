@@ -19,9 +19,9 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from coco.errors import InputError, require_choice, unknown_name
-from experiments.harness.catalogue import Catalogue
-from experiments.harness.experiment import Experiment
-from experiments.harness.recipe import Recipe, parameters
+from experiments.harness.config.catalogue import Catalogue
+from experiments.harness.config.experiment import Experiment
+from experiments.harness.config.recipe import Recipe, parameters
 
 MAX_POINTS = 10_000
 KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept")]

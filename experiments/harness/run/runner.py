@@ -10,10 +10,10 @@ from tqdm import tqdm
 
 from coco.outputs.escape import for_terminal
 from coco.wording import counted
-from experiments.harness.folders import search_path
-from experiments.harness.jobs import Finished, Job
-from experiments.harness.plan import Plan
-from experiments.harness.pool import on_this_machine, worker_count
+from experiments.harness.config.folders import search_path
+from experiments.harness.run.jobs import Finished, Job
+from experiments.harness.run.plan import Plan
+from experiments.harness.run.pool import on_this_machine, worker_count
 from experiments.harness.store import Store
 
 PROGRESS = "{n_fmt}/{total_fmt} runs |{bar}| {elapsed} spent, {remaining} left{postfix}"
@@ -33,7 +33,7 @@ def compute(plan: Plan, store: Store, *, jobs: int | None, dask: str | None = No
         return
     batches: Generator[list[Finished], None, None]
     if dask:
-        from experiments.harness.cluster import on_dask
+        from experiments.harness.run.cluster import on_dask
 
         batches = on_dask(todo, plan.fingerprints.sources, dask)
     else:

@@ -7,10 +7,10 @@ from typing import Any
 
 from coco.errors import InputError, require_choice
 from coco.metrics import METRICS
-from experiments.harness.pool import worker_count
-from experiments.harness.recipe import Recipe, conform
+from experiments.harness.config.recipe import Recipe, conform
+from experiments.harness.run.pool import worker_count
+from experiments.harness.run.supervisor import Limits
 from experiments.harness.store import MEASURES
-from experiments.harness.supervisor import Limits
 
 Setting = dict[str, Any]  # generator.n_rows → 100, method.coco.alpha → 0.01; later keys win
 Lister = Callable[[Setting, str], list[Any]]

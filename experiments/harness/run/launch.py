@@ -12,11 +12,17 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from coco.errors import InputError
-from experiments.harness.catalogue import Catalogue
-from experiments.harness.compose import experiments_of, for_hydra, is_for_launcher, launcher_config, quoted
-from experiments.harness.folders import import_from, search_path
-from experiments.harness.plan import Plan
-from experiments.harness.runner import compute
+from experiments.harness.config.catalogue import Catalogue
+from experiments.harness.config.compose import (
+    experiments_of,
+    for_hydra,
+    is_for_launcher,
+    launcher_config,
+    quoted,
+)
+from experiments.harness.config.folders import import_from, search_path
+from experiments.harness.run.plan import Plan
+from experiments.harness.run.runner import compute
 from experiments.harness.store import Store
 
 

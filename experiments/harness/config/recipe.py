@@ -13,8 +13,8 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from coco.errors import InputError, unknown_name
+from experiments.harness.config.folders import import_from
 from experiments.harness.files import content_digest
-from experiments.harness.folders import import_from
 
 PLAIN_TYPES = {
     bool: "true or false",

@@ -12,8 +12,8 @@ from omegaconf import OmegaConf
 from coco.detector import Detector
 from coco.errors import InputError, require_choice, unknown_name
 from coco.knowledge import Need
-from experiments.harness.folders import config_folders
-from experiments.harness.recipe import Recipe, conform, locate
+from experiments.harness.config.folders import config_folders
+from experiments.harness.config.recipe import Recipe, conform, locate
 
 if TYPE_CHECKING:
     from synth.dataset import DataGenerator

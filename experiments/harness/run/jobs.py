@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from experiments.harness.fingerprint import Code
-from experiments.harness.supervisor import Limits, Outcome, Worker
-from experiments.harness.tasks import Task
+from experiments.harness.run.fingerprint import Code
+from experiments.harness.run.supervisor import Limits, Outcome, Worker
+from experiments.harness.run.tasks import Task
 
 Finished = tuple[str, Outcome]  # with the key of its data set or run
 

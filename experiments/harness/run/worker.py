@@ -13,10 +13,10 @@ import psutil
 
 from coco.errors import InputError
 from coco.parallel import one_blas_thread
-from experiments.harness.fingerprint import Code, read_source, version_of
-from experiments.harness.folders import import_from
-from experiments.harness.stopwatch import Stopwatch
-from experiments.harness.tasks import Bench
+from experiments.harness.config.folders import import_from
+from experiments.harness.run.fingerprint import Code, read_source, version_of
+from experiments.harness.run.stopwatch import Stopwatch
+from experiments.harness.run.tasks import Bench
 
 
 class StaleCodeError(RuntimeError):
