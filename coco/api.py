@@ -11,7 +11,7 @@ from coco.detector import Detector, run_detector
 from coco.errors import InputError, require_count, unknown_name
 from coco.inputs.mechanism import load_mechanism
 from coco.inputs.names import Names
-from coco.inputs.sheet import Layout
+from coco.inputs.read.sheet import Layout
 from coco.inputs.study import load_study
 from coco.outputs.shifts import with_shifts
 from coco.outputs.ticker import ticking

@@ -11,8 +11,8 @@ import pandas as pd
 
 from coco.errors import InputError
 from coco.graph import Edge, Graph
-from coco.inputs.files import read_small_table
 from coco.inputs.names import Lookup, label
+from coco.inputs.read.files import read_small_table
 from coco.wording import quoted
 
 EDGE_COLUMNS = (("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child"))

@@ -8,19 +8,25 @@ import pandas as pd
 
 from coco.data import MultiContextData
 from coco.errors import InputError
-from coco.inputs.columns import add_variables
-from coco.inputs.copies import note_copied_values
-from coco.inputs.draft import MIN_CONTEXT_ROWS, Draft
-from coco.inputs.gaps import close_gaps
-from coco.inputs.gather import Selection, gather
+from coco.inputs.clean.columns import add_variables
+from coco.inputs.clean.copies import note_copied_values
+from coco.inputs.clean.draft import MIN_CONTEXT_ROWS, Draft
+from coco.inputs.clean.gaps import close_gaps
 from coco.inputs.names import Lookup, Names, label, labels
-from coco.inputs.sheet import Layout
+from coco.inputs.read.gather import Selection, gather
+from coco.inputs.read.sheet import Layout
 from coco.limits import MAX_CONTEXTS
 from coco.wording import quoted
 
 
 def load_mechanism(
-    table: Any, context: Any, target: Any, parents: Names, categorical: Names, layout: Layout | None
+    table: Any,
+    context: Any,
+    target: Any,
+    parents: Names,
+    categorical: Names,
+    layout: Layout | None,
+    **options: Any,
 ) -> tuple[MultiContextData, pd.Index]:
     """The data, with the target first, and its contexts as the table labels them."""
     names, categorical = [label(target), *labels(parents)], labels(categorical)

@@ -1,21 +1,23 @@
 """A user's table, graph and targets, read together and cleaned."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from coco.data import MultiContextData
 from coco.errors import InputError
 from coco.graph import Graph
-from coco.inputs.columns import add_variables
-from coco.inputs.copies import blank_copied_values, drop_copied_rows
-from coco.inputs.draft import Draft
-from coco.inputs.gaps import close_gaps
-from coco.inputs.gather import Selection, gather
+from coco.inputs.clean.columns import add_variables
+from coco.inputs.clean.copies import blank_copied_values, drop_copied_rows
+from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.gaps import close_gaps
+from coco.inputs.clean.idle import drop_constants, drop_counters, note_constant_contexts
+from coco.inputs.clean.numbers import read_numbers
+from coco.inputs.clean.redundant import drop_collinear, drop_duplicates
 from coco.inputs.graphs import bridged, load_graph
-from coco.inputs.idle import drop_constants, drop_counters, note_constant_contexts
-from coco.inputs.names import Lookup, Names, labels
-from coco.inputs.redundant import drop_collinear, drop_duplicates
-from coco.inputs.sheet import Layout
+from coco.inputs.names import Lookup, Names, code_labels, label, labels
+from coco.inputs.read.gather import Selection, gather
+from coco.inputs.read.sheet import Layout
 from coco.inputs.targets import load_targets
 from coco.knowledge import Knowledge, Targets
 from coco.wording import listed, quoted
@@ -34,6 +36,10 @@ def load_study(
     hide: Names = (),
     keep: Names = (),
     categorical: Names = (),
+    missing: Names = (),
+    cluster: Any = None,
+    time: Any = None,
+    independent: bool = False,
     layout: Layout | None = None,
     keep_copies: bool = False,
 ) -> tuple[MultiContextData, Knowledge]:
@@ -58,6 +64,11 @@ def load_study(
     hidden = Lookup("variable to hide", hideable).find_all(hide)
     all_targets = None if targets is None else load_targets(targets, list(all_contexts), header + latent)
 
+    cells = cells.mask(cells.astype(object).map(label).isin(labels(missing))) if labels(missing) else cells
+    if cluster is not None:
+        draft.clusters = code_labels(cells.pop(known.find(cluster)))[0]
+    if time is not None:
+        draft.times = read_numbers(cells[[known.find(time)]], layout.decimal)[known.find(time)]
     kept, labelled = (Lookup("column", cells).find_all(names) for names in (keep, categorical))
     add_variables(draft, cells, labelled, {*kept, *in_graph}, layout.decimal)
     unread = [name for name in header if name not in cells and name not in hidden]
@@ -70,7 +81,7 @@ def load_study(
     if in_graph.intersection(context_column):
         draft.notes.append("Edges of the context column were ignored: any variable may shift with it.")
     pruned = full_graph and _prune(full_graph, draft, hidden + context_column)
-    data = draft.finish()
+    data = replace(draft.finish(), independent=independent)
     return data, Knowledge(pruned, all_targets and _targets_within(all_targets, data))
 
 

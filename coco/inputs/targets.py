@@ -7,8 +7,8 @@ from typing import Any, Literal
 import pandas as pd
 
 from coco.errors import InputError
-from coco.inputs.files import read_small_table
 from coco.inputs.names import Lookup, key, label, labels
+from coco.inputs.read.files import read_small_table
 from coco.knowledge import Targets
 from coco.wording import quoted
 

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coco import InputError, Layout, limits
-from coco.inputs import delimited
-from coco.inputs.numbers import read_numbers
+from coco.inputs.clean.numbers import read_numbers
+from coco.inputs.read import delimited
 from coco.inputs.study import load_study
 
 

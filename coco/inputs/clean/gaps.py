@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from coco.arrays import Bools
-from coco.inputs.draft import MIN_CONTEXT_ROWS, Draft
+from coco.inputs.clean.draft import MIN_CONTEXT_ROWS, Draft
 from coco.wording import listed
 
 ENOUGH_ROWS, ENOUGH_CONTEXTS = (

@@ -9,9 +9,9 @@ import pandas as pd
 from coco.arrays import Bools, Floats
 from coco.data import MAX_DISCRETE_LEVELS
 from coco.errors import InputError
-from coco.inputs.draft import Draft
+from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.numbers import read_numbers
 from coco.inputs.names import code_labels
-from coco.inputs.numbers import read_numbers
 from coco.wording import counted, quoted
 
 MAX_CATEGORIES = 30

@@ -8,7 +8,7 @@ import pandas as pd
 
 from coco.arrays import Floats
 from coco.data import MAX_DISCRETE_LEVELS
-from coco.inputs.draft import Draft
+from coco.inputs.clean.draft import Draft
 
 MIN_COUNTER_ROWS = 20
 NOTABLE_SHARE = 0.05  # of a variable's variance, for a counter to count as a cause such as a dose

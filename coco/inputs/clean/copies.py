@@ -16,7 +16,7 @@ from pandas.util import hash_array
 
 from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, numeric_kind
-from coco.inputs.draft import Draft
+from coco.inputs.clean.draft import Draft
 from coco.wording import counted, listed, quoted
 
 FALSE_ALARM = 1e-4  # for one table

@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from coco.errors import InputError
 from coco.inputs.names import Lookup, label
-from coco.inputs.sheet import ROWS_SEARCHED, Layout, Pick, Table, find_header, table_below
+from coco.inputs.read.sheet import ROWS_SEARCHED, Layout, Pick, Table, find_header, table_below
 from coco.limits import MAX_VARIABLES, check_size
 from coco.wording import quoted
 
@@ -36,7 +36,7 @@ def read_tables(source: PathLike, wanted: Sequence[str], pick: Pick, layout: Lay
             return _read_workbook(path, wanted, pick, layout)
         if path.suffix.lower() in (".parquet", ".pq"):
             return {path.stem: _read_parquet(path, wanted, pick)}
-        from coco.inputs.delimited import read_delimited  # its detectors take a moment to import
+        from coco.inputs.read.delimited import read_delimited  # its detectors take a moment to import
 
         return {Path(path.name.removesuffix(".gz")).stem: read_delimited(path, wanted, pick, layout)}
     except MemoryError:  # Arrow's is also one of its errors of reading

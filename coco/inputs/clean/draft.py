@@ -22,6 +22,8 @@ class Draft:
     notes: list[str] = field(default_factory=list)
     possible_causes: list[str] = field(default_factory=list)  # left out, though they may act on others
     stand_ins: dict[str, str] = field(default_factory=dict)  # left out → the column that says the same
+    clusters: Ints | None = None
+    times: Floats | None = None
 
     @property
     def numeric(self) -> list[str]:
@@ -61,6 +63,8 @@ class Draft:
             raise self.failure("No context has enough usable rows.")
         keep = ~rows & kept[self.context_of]
         self.columns = {name: column[keep] for name, column in self.columns.items()}
+        self.clusters = None if self.clusters is None else self.clusters[keep]
+        self.times = None if self.times is None else self.times[keep]
         self.context_of = (np.cumsum(kept) - 1)[self.context_of[keep]]
         self.contexts = tuple(context for context, stays in zip(self.contexts, kept, strict=True) if stays)
 
@@ -89,5 +93,13 @@ class Draft:
             kinds.append(Kind.CATEGORICAL if name in levels else numeric_kind(column))
         sizes = tuple(self.sizes().tolist())
         return MultiContextData(
-            values, tuple(self.columns), self.contexts, sizes, tuple(kinds), levels, tuple(self.notes)
+            values,
+            tuple(self.columns),
+            self.contexts,
+            sizes,
+            tuple(kinds),
+            levels,
+            tuple(self.notes),
+            clusters=None if self.clusters is None else self.clusters[order],
+            times=None if self.times is None else self.times[order],
         )

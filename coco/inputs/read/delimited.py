@@ -16,9 +16,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from coco.errors import InputError
+from coco.inputs.clean.numbers import plain_decimals
 from coco.inputs.names import Lookup, label
-from coco.inputs.numbers import plain_decimals
-from coco.inputs.sheet import ROWS_SEARCHED, Layout, Pick, Table, find_header, is_blank, table_below
+from coco.inputs.read.sheet import ROWS_SEARCHED, Layout, Pick, Table, find_header, is_blank, table_below
 from coco.limits import MAX_ROWS, check_size
 
 BLOCK = 1 << 20

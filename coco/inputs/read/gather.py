@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from coco.errors import InputError
-from coco.inputs.draft import MIN_CONTEXT_ROWS, Draft
-from coco.inputs.files import frame_table, read_tables
+from coco.inputs.clean.draft import MIN_CONTEXT_ROWS, Draft
 from coco.inputs.names import Lookup, code_labels, key, label
-from coco.inputs.sheet import Layout, Table, is_blank, without_totals
+from coco.inputs.read.files import frame_table, read_tables
+from coco.inputs.read.sheet import Layout, Table, is_blank, without_totals
 from coco.limits import check_size
 from coco.wording import counted, quoted
 
