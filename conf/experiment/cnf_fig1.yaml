@@ -18,6 +18,6 @@ panels:
     set: {design: shifts}
     methods: [cnf2, cnf3]
     cases: *graphs
-report: experiments.paper.reports.cnf.scores
+report: experiments.studies.cnf.figures.scores
 quick:
   grid: {n_rows: [500, 1000]}

@@ -22,6 +22,6 @@ panels:
     set: {design: shifts}
     methods: [cnf2, cnf3]
     cases: *conditions
-report: experiments.paper.reports.cnf.scores
+report: experiments.studies.cnf.figures.scores
 quick:
   grid: {n_rows: [500, 1000]}

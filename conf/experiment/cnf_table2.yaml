@@ -15,7 +15,7 @@ panels:
   strong_effects:
     set: {effects: strong, n_variables: 10}
     grid: {n_rows: [500, 5000]}
-report: experiments.paper.reports.cnf.table2
+report: experiments.studies.cnf.figures.table2
 quick:
   panels:
     paper: {grid: {n_variables: [10], n_rows: [100, 500]}}

@@ -36,7 +36,7 @@ panels:
   released_observed_shifts: {<<: *released, zip: *observed_shifts}
   released_latent_shifts: {<<: *released, set: {protocol: released, observed_shifts: 0}, grid: *latent_shifts}
   released_latents: {<<: *released, set: {protocol: released, n_variables: 10}, grid: *latents}
-report: experiments.paper.reports.synthetic.fig2
+report: experiments.studies.coco.synthetic.fig2
 quick:
   points: 2
   generator: {n_rows: 100}

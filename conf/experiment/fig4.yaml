@@ -14,7 +14,7 @@ panels:
     set: {protocol: released}
     methods: [coco_oracle_partitions_released]
     grid: *shifts
-report: experiments.paper.reports.synthetic.fig4
+report: experiments.studies.coco.synthetic.fig4
 quick:
   points: 4
   generator: {n_rows: 100}

@@ -25,6 +25,6 @@ panels:
   released_observed_shifts: {<<: *released, grid: *observed_shifts}
   released_latents: {<<: *released, grid: *latents}
   released_latent_shifts: {<<: *released, grid: *latent_shifts}
-report: experiments.paper.reports.synthetic.fig5
+report: experiments.studies.coco.synthetic.fig5
 quick:
   generator: {n_rows: 100}

@@ -6,6 +6,6 @@ generator: {use: sachs, graph: cdt}
 methods: [coco_oracle_dag, jci_fci]
 grid:
   hide: [PKC, PKA, Raf, Mek, Erk, Akt, Plcg, PIP2, PIP3, P38, Jnk]
-report: experiments.paper.reports.sachs.fig7
+report: experiments.studies.coco.sachs.fig7
 quick:
   points: 2

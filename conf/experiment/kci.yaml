@@ -27,6 +27,6 @@ panels:
       PKC left in, shift tests uncorrected:
         hide: null
         method: {coco_oracle_dag: &plain {correction: none}, coco_oracle_dag_kci: *plain}
-report: experiments.paper.reports.kci.draw
+report: experiments.studies.coco.kci.draw
 quick:
   generator: {n_rows: 50}

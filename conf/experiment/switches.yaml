@@ -67,6 +67,6 @@ panels:
     cases:
       eq3: {}
       released: {protocol: released}
-report: experiments.paper.reports.switches.draw
+report: experiments.studies.coco.switches.draw
 quick:
   generator: {n_rows: 100}

@@ -5,18 +5,18 @@ description: >-
   models, as a perfect shift test would find them.
 repetitions: 1
 compute:
-  lemma_3_1_level: {use: experiments.paper.checks.coco_theory.lemma_3_1_level}
-  lemma_3_1_power: {use: experiments.paper.checks.coco_theory.lemma_3_1_power}
-  theorem_3_1: {use: experiments.paper.checks.coco_theory.theorem_3_1}
-  proposition_3_1: {use: experiments.paper.checks.coco_theory.proposition_3_1}
-  proposition_3_2: {use: experiments.paper.checks.coco_theory.proposition_3_2}
-  theorem_3_2: {use: experiments.paper.checks.coco_theory.theorem_3_2}
-  oracle_partitions: {use: experiments.paper.checks.coco_theory.oracle_partitions}
-  joint_criterion: {use: experiments.paper.checks.cnf_theory.joint_criterion}
-  symmetry: {use: experiments.paper.checks.cnf_theory.symmetry}
-  positivity: {use: experiments.paper.checks.cnf_theory.positivity}
-  monotonicity: {use: experiments.paper.checks.cnf_theory.monotonicity}
-report: experiments.paper.reports.theory.draw
+  lemma_3_1_level: {use: experiments.studies.coco.theory.lemma_3_1_level}
+  lemma_3_1_power: {use: experiments.studies.coco.theory.lemma_3_1_power}
+  theorem_3_1: {use: experiments.studies.coco.theory.theorem_3_1}
+  proposition_3_1: {use: experiments.studies.coco.theory.proposition_3_1}
+  proposition_3_2: {use: experiments.studies.coco.theory.proposition_3_2}
+  theorem_3_2: {use: experiments.studies.coco.theory.theorem_3_2}
+  oracle_partitions: {use: experiments.studies.coco.theory.oracle_partitions}
+  joint_criterion: {use: experiments.studies.cnf.theory.joint_criterion}
+  symmetry: {use: experiments.studies.cnf.theory.symmetry}
+  positivity: {use: experiments.studies.cnf.theory.positivity}
+  monotonicity: {use: experiments.studies.cnf.theory.monotonicity}
+report: experiments.studies.theory.draw
 quick:
   compute:
     lemma_3_1_level: &few {draws: 20, contexts: [10, 30]}

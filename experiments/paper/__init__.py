@@ -1,1 +1,1 @@
-"""The figures, tables and claims of the CoCo and CNF papers."""
+"""The illustrations of the CoCo paper, and the command that writes results into the manual."""

@@ -3,7 +3,7 @@
 import base64
 import fcntl
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,16 @@ from experiments.report.tables import cells_of
 SECTIONS_WORTH_A_PROCESS = 3  # each process imports pandas and matplotlib anew
 MOST_ROWS_ON_THE_PAGE = 400
 WRITTEN = ".written"  # our files in the folder, so that outdated ones can go and a user's own stay
+# A store names the function that draws each experiment. These modules have moved since release 0.1.0.
+MOVED_MODULES = {
+    "experiments.paper.reports.claims": "experiments.studies.claims",
+    "experiments.paper.reports.cnf": "experiments.studies.cnf.figures",
+    "experiments.paper.reports.kci": "experiments.studies.coco.kci",
+    "experiments.paper.reports.sachs": "experiments.studies.coco.sachs",
+    "experiments.paper.reports.switches": "experiments.studies.coco.switches",
+    "experiments.paper.reports.synthetic": "experiments.studies.coco.synthetic",
+    "experiments.paper.reports.theory": "experiments.studies.theory",
+}
 
 
 @dataclass(frozen=True)
@@ -84,13 +94,19 @@ def draw(results: Results, name: str) -> Drawn:
     with house_style():
         if hook := section.layout["report"]:
             try:
-                locate(hook)(section)
+                find_hook(hook)(section)
                 return Drawn(name, section.blocks)
             except Exception as error:
                 problem = f"{hook} failed, so the standard report is shown. {described(error)}"
                 section = Section(results, name)
         standard(section)
     return Drawn(name, section.blocks, problem)
+
+
+def find_hook(name: str) -> Callable[[Section], None]:
+    """Return the drawing function that a store names, from where it is today."""
+    module, _, function = name.rpartition(".")
+    return locate(f"{MOVED_MODULES.get(module, module)}.{function}")
 
 
 @contextmanager

@@ -6,9 +6,10 @@ from scipy.stats import chi2, norm
 
 from coco.graph import Graph
 from coco.partitions import refine
-from experiments.paper.checks import cnf_theory, coco_theory
-from experiments.paper.checks.gaussian import GaussianContexts
-from experiments.paper.claims.theorems import COCO
+from experiments.studies.cnf import theory as cnf_theory
+from experiments.studies.coco import theory as coco_theory
+from experiments.studies.coco.gaussian import GaussianContexts
+from experiments.studies.theorems import COCO
 from synth.structure import erdos_renyi
 
 TRIANGLE = Graph("XYZ", [("X", "Y"), ("Z", "X"), ("Z", "Y")])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest, ttest_rel
 
-from experiments.paper.claims.verdicts import (
+from experiments.studies.verdicts import (
     FAILS,
     HOLDS,
     NOT_RUN,

@@ -1,1 +1,1 @@
-"""Report hooks of the papers' experiments. They read stored results and run no method."""
+"""The drawing of the illustrations."""

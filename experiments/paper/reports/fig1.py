@@ -3,9 +3,9 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from experiments.paper.reports.partitions import partition_grid
 from experiments.report.drawing import new_figure
 from experiments.report.section import Section
+from experiments.studies.coco.partitions import partition_grid
 
 SYSTEMS = {"causal": "X → Y", "confounded": "X → Y, and a hidden Z causes both"}
 LAYERS = {

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from experiments.paper.claims.verdicts import Claim, Estimate, estimate
 from experiments.report.section import Section
+from experiments.studies.verdicts import Claim, Estimate, estimate
 
 PROTOCOLS = ("eq3", "released")
 ROLES = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from coco.wording import listed
-from experiments.paper.claims.verdicts import Claim, holds_if
-from experiments.paper.reports.sachs import pair_counts
 from experiments.report.section import Section
+from experiments.studies.coco.sachs import pair_counts
+from experiments.studies.verdicts import Claim, holds_if
 
 METHOD = "coco_oracle_dag"
 ALPHA = 0.05

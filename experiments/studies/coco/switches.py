@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from experiments.paper.reports.shifts import shifts_table
 from experiments.report.drawing import dots, legend, new_figure
 from experiments.report.section import Section
 from experiments.report.standard import INTERVALS
 from experiments.report.statistics import means, wide
+from experiments.studies.coco.shift_rates import shifts_table
 
 # A switch that tells a method the true count makes it another method, but it stays in its column.
 UNCOUNTED = {

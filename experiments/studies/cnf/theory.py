@@ -20,7 +20,7 @@ from coco.detection import Finding
 from coco.detector import Detector
 from coco.graph import Edge, Graph
 from coco.knowledge import Knowledge, Targets
-from experiments.paper.checks.tally import Outcomes, tally
+from experiments.studies.tally import Outcomes, tally
 from synth.binary import BinaryModel, Rule, constant, draw_rows, expected_rows, experiment, observed_data
 from synth.small_graphs import SmallGraph
 

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from experiments.paper.reports.sachs import counts_table
-from experiments.paper.reports.shifts import shifts_table
 from experiments.report.section import Section
 from experiments.report.standard import INTERVALS
 from experiments.report.statistics import means, paired, wide
+from experiments.studies.coco.sachs import counts_table
+from experiments.studies.coco.shift_rates import shifts_table
 
 SUFFIX = "_kci"  # a method's name with it is the same method on the kernel tests
 

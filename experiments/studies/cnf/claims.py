@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from experiments.paper.claims.verdicts import Claim, all_of, estimate, holds_if
-from experiments.paper.reports.cnf import ZERO, pair_scores
 from experiments.report.section import Section
+from experiments.studies.cnf.figures import ZERO, pair_scores
+from experiments.studies.verdicts import Claim, all_of, estimate, holds_if
 
 SETTINGS = {"cnf1": "CNF-1", "cnf2": "CNF-2", "cnf3": "CNF-3"}
 PUBLISHED_F1 = {  # at 500 rows, by the number of variables

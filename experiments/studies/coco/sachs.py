@@ -11,11 +11,11 @@ from coco.outputs.escape import for_plot
 from coco.outputs.tables import shift_table
 from experiments.harness.sachs import CONDITIONS
 from experiments.paper.illustrations import CONTROL, INHIBITED
-from experiments.paper.reports.network import OUTCOMES, draw_pairs, draw_reference, pair_outcomes
-from experiments.paper.reports.partitions import partition_grid
 from experiments.report.drawing import legend, new_figure
 from experiments.report.section import Section
 from experiments.report.styles import title
+from experiments.studies.coco.network import OUTCOMES, draw_pairs, draw_reference, pair_outcomes
+from experiments.studies.coco.partitions import partition_grid
 
 COUNTS = {
     "true": "Confounded pairs",

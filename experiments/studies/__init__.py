@@ -1,0 +1,1 @@
+"""The experiments that the project reports on: their figures, tables and claims."""

@@ -1,0 +1,1 @@
+"""The reproduction of the CoCo paper (Mameche, Vreeken and Kaltenpoth, AISTATS 2024)."""
