@@ -7,6 +7,7 @@ one answer however the table was laid out, and no method has to see to that itse
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from pandas.util import hash_array
 
@@ -18,7 +19,10 @@ _done: WeakKeyDictionary[MultiContextData, MultiContextData] = WeakKeyDictionary
 
 
 def canonical(data: MultiContextData) -> MultiContextData:
-    """The same data, sorted by hashes of its ranks. Sums of hashes do not depend on order."""
+    """Return the same data, sorted by hashes of its ranks, whose sums do not depend on order.
+
+    Where the rows have times, those of each context come in the order of time.
+    """
     if data not in _done:
         _done[data] = _reorder(data)
     return _done[data]
@@ -36,16 +40,19 @@ def _reorder(data: MultiContextData) -> MultiContextData:
     values, levels = np.array(data.values), dict(data.levels)
     for column, name in enumerate(data.variables):
         if data.kinds[column] is Kind.CATEGORICAL:
-            seen, codes = np.unique(values[:, column], return_inverse=True)
-            order = np.argsort(_sums(hash_array(row_keys + context_keys[data.context_index]), codes))
-            values[:, column] = np.argsort(order)[codes]
-            row_keys += hash_array(values[:, column].astype(np.uint64) + column_keys[column])
+            known = ~np.isnan(values[:, column])
+            seen, codes = np.unique(values[known, column], return_inverse=True)
+            order = np.argsort(_sums(hash_array(row_keys + context_keys[data.context_index])[known], codes))
+            values[known, column] = np.argsort(order)[codes]
+            row_keys[known] += hash_array(values[known, column].astype(np.uint64) + column_keys[column])
             if name in levels:
                 levels[name] = tuple(levels[name][int(code)] for code in seen[order])
 
     columns, contexts = np.argsort(column_keys, kind="stable"), np.argsort(context_keys, kind="stable")
     blocks = (data.slices[context] for context in contexts)
     rows = np.concatenate([block.start + np.argsort(row_keys[block]) for block in blocks])
+    if data.times is not None:
+        rows = rows[np.lexsort((data.times[rows], np.argsort(contexts)[data.context_index[rows]]))]
     return MultiContextData(
         values.T[columns].take(rows, axis=1).T,
         tuple(data.variables[column] for column in columns),
@@ -55,7 +62,7 @@ def _reorder(data: MultiContextData) -> MultiContextData:
         levels,
         data.notes,
         data.has_gaps,
-        None if data.clusters is None else data.clusters[rows],
+        None if data.clusters is None else pd.factorize(data.clusters[rows])[0],
         None if data.times is None else data.times[rows],
         data.independent,
     )
@@ -64,11 +71,11 @@ def _reorder(data: MultiContextData) -> MultiContextData:
 def _cell_keys(data: MultiContextData, name: str) -> Keys:
     if data.kind(name) is Kind.CATEGORICAL:  # codes follow the labels; frequencies do not
         _, codes, counts = np.unique(data.column(name), return_inverse=True, return_counts=True)
-        return hash_array(counts[codes])
+        return hash_array(np.where(np.isnan(data.column(name)), 0, counts[codes]))
     return hash_array(data.ranks(name))
 
 
 def _sums(keys: Keys, groups: NDArray[np.intp]) -> Keys:
-    totals = np.zeros(groups.max() + 1, dtype=np.uint64)
+    totals = np.zeros(groups.max(initial=-1) + 1, dtype=np.uint64)
     np.add.at(totals, groups, keys)
     return totals

@@ -1,20 +1,21 @@
 """The interface of a method, and the one way to run it."""
 
 import math
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
-from itertools import combinations
 from typing import Protocol, runtime_checkable
 
 from numpy.random import Generator
 
 from coco.canonical import canonical
 from coco.data import MultiContextData
-from coco.detection import Detection, Finding
+from coco.dependent_rows import has_dependent_rows, notice_series
+from coco.detection import Detection, Explanation, Finding
 from coco.errors import InputError
 from coco.knowledge import Knowledge, Need
 from coco.limits import check_class_size
 from coco.parallel import one_blas_thread
+from coco.wording import counted
 
 
 @runtime_checkable
@@ -40,23 +41,28 @@ def run_detector(
     """Check the method's needs, run it on the data in canonical order, and check its answer.
 
     The answer comes back in the order of `data`. The truth is withheld unless the method declares it.
+    If the rows depend on each other and the method does not set `allows_dependent_rows`, its verdicts
+    become "cannot tell". A series that is first noticed here is mentioned in the answer's notes.
     """
     check_needs(detector, data, knowledge)
-    ordered = canonical(data if getattr(detector, "allows_gaps", False) else data.complete_rows)
-    truth = knowledge.truth if Need.TRUTH in detector.needs else None
-    told = replace(
-        knowledge,
-        graph=knowledge.graph and knowledge.graph.over(ordered.variables),
-        truth=truth and replace(truth, graph=truth.graph.over(ordered.variables)),
-        meaning=knowledge.truth.meaning if knowledge.truth else knowledge.meaning,
-    )
+    noticed = notice_series(data)
+    ordered = canonical(noticed if getattr(detector, "allows_gaps", False) else noticed.complete_rows)
     with one_blas_thread():
-        detection = detector.detect(ordered, told, rng=rng)
-    _check_answer(detector.name, detection, data)
-    return _in_order_of(data, detection)
+        detection = detector.detect(ordered, _knowledge_for(detector, knowledge, ordered.variables), rng=rng)
+    if not isinstance(detection, Detection):
+        raise ContractError(f"{detector.name} returned {type(detection).__name__}, not a Detection.")
+    detection = replace(
+        _in_order_of(data, detection),
+        findings=_checked_findings(detector.name, detection.findings, data),
+        notes=(*noticed.notes[len(data.notes) :], *detection.notes),
+    )
+    if has_dependent_rows(noticed) and not getattr(detector, "allows_dependent_rows", False):
+        return _without_verdicts(detector.name, detection)
+    return detection
 
 
 def check_needs(detector: Detector, data: MultiContextData, knowledge: Knowledge) -> None:
+    """Raise an InputError that says what to supply, if the method lacks something that it needs."""
     graph, edges = knowledge.graph, "--graph EDGES (a table with columns source,target) or graph= in Python"
     if graph:
         check_class_size(graph.edges)
@@ -81,55 +87,136 @@ def check_needs(detector: Detector, data: MultiContextData, knowledge: Knowledge
         raise InputError(f"Confounding needs two or more variables; the data has only {data.variables[0]!r}.")
 
 
-def _check_answer(method: str, detection: Detection, data: MultiContextData) -> None:
-    if not isinstance(detection, Detection):
-        raise ContractError(f"{method} returned {type(detection).__name__}, not a Detection.")
-    expected = set(map(frozenset, combinations(data.variables, 2)))
-    if len(detection.findings) != len(expected) or {f.pair for f in detection.findings} != expected:
-        raise ContractError(f"{method} must give one finding for each unordered pair of variables.")
-    for finding in detection.findings:
-        where = f"{method}, pair {finding.a} and {finding.b}"
-        if finding.score is not None and not math.isfinite(finding.score):
-            raise ContractError(f"{where}: the score is {finding.score}; give a finite number or None.")
-        if finding.pvalue is not None and not 0 <= finding.pvalue <= 1:
-            raise ContractError(f"{where}: the p-value is {finding.pvalue}; give one in [0, 1] or None.")
-        if finding.confounded and finding.note:
-            raise ContractError(f"{where}: a note means 'cannot tell', so the pair cannot be confounded.")
+def _knowledge_for(detector: Detector, knowledge: Knowledge, variables: Sequence[str]) -> Knowledge:
+    """Return what the method may know, with every set of variables in the given order."""
+
+    def ordered(names: Collection[str]) -> tuple[str, ...]:
+        return tuple(name for name in variables if name in names)
+
+    truth = knowledge.truth if Need.TRUTH in detector.needs else None
+    question = knowledge.question
+    return replace(
+        knowledge,
+        graph=knowledge.graph and knowledge.graph.over(variables),
+        truth=truth and replace(truth, graph=truth.graph.over(variables)),
+        meaning=knowledge.truth.meaning if knowledge.truth else knowledge.meaning,
+        tiers=knowledge.tiers and tuple(map(ordered, knowledge.tiers)),
+        randomised=ordered(knowledge.randomised),
+        question=question and replace(question, adjust=ordered(question.adjust)),
+    )
+
+
+def _checked_findings(
+    method: str, findings: Sequence[Finding], data: MultiContextData
+) -> tuple[Finding, ...]:
+    """Return the findings in the order of `data`, with Python's own number types, which JSON can store."""
+    count, position = len(data.variables), _positions(data.variables)
+    context_position = _positions(data.contexts)
+    incomplete = ContractError(f"{method} must give one finding for each unordered pair of variables.")
+    by_pair: dict[int, Finding] = {}
+    for finding in findings:
+        a, b = finding.a, finding.b
+        if a == b or a not in position or b not in position:
+            raise incomplete
+        if problem := _problem(finding):
+            raise ContractError(f"{method}, pair {a} and {b}: {problem}")
+        if position[a] > position[b]:
+            a, b = b, a
+        by_pair[position[a] * count + position[b]] = Finding(
+            a,
+            b,
+            None if finding.score is None else float(finding.score),
+            None if finding.pvalue is None else float(finding.pvalue),
+            bool(finding.confounded),
+            finding.note,
+            finding.evidence,
+            _in_order(finding.contexts, context_position),
+        )
+    if not len(findings) == len(by_pair) == math.comb(count, 2):
+        raise incomplete
+    return tuple(by_pair[key] for key in sorted(by_pair))
+
+
+def _problem(finding: Finding) -> str | None:
+    """Return what the interface does not allow in this finding, if anything."""
+    if finding.score is not None and not math.isfinite(finding.score):
+        return f"the score is {finding.score}; give a finite number or None."
+    if finding.pvalue is not None and not 0 <= finding.pvalue <= 1:
+        return f"the p-value is {finding.pvalue}; give one in [0, 1] or None."
+    if finding.confounded and finding.note:
+        return "a note means 'cannot tell', so the pair cannot be confounded."
+    return None
+
+
+def _without_verdicts(method: str, detection: Detection) -> Detection:
+    """Return the detection with "cannot tell" for every pair. The scores stay, as a ranking."""
+    reason = f"The rows depend on each other, and {method} cannot allow for that."
+    advice = (
+        f"{reason} Taking them as independent, it flags {counted(len(detection.flagged), 'pair')}. "
+        "Use coco_plus, or pass --independent if the rows are independent."
+    )
+    question = detection.question
+    return replace(
+        detection,
+        findings=tuple(Finding(f.a, f.b, f.score, note=reason) for f in detection.findings),
+        groups=detection.groups and (),
+        explanations=detection.explanations and (),
+        question=question and replace(question, verdict="cannot_tell", pvalue=None, reason=reason),
+        notes=(*detection.notes, advice),
+    )
 
 
 def _in_order_of(data: MultiContextData, detection: Detection) -> Detection:
-    by_pair = {finding.pair: finding for finding in detection.findings}
+    """Return the detection with everything but its findings in the order of `data`."""
+    position, context_position = _positions(data.variables), _positions(data.contexts)
     partitions = detection.partitions and {
-        name: _sorted_sets(detection.partitions[name], data.contexts)
-        for name in data.variables
-        if name in detection.partitions
+        name: _sorted_sets(detection.partitions[name], context_position)
+        for name in _in_order(detection.partitions, position)
     }
+    context_effects = detection.context_effects and {
+        name: float(detection.context_effects[name])
+        for name in _in_order(detection.context_effects, position)
+    }
+    pooling_effects = detection.pooling_effects and tuple(
+        replace(effect, a=effect.b, b=effect.a) if position[effect.a] > position[effect.b] else effect
+        for effect in detection.pooling_effects
+    )
+    explanations = detection.explanations and tuple(
+        sorted(
+            (_ordered_explanation(explanation, position) for explanation in detection.explanations),
+            key=lambda explanation: [position[name] for name in explanation.variables],
+        )
+    )
     return replace(
         detection,
-        findings=tuple(
-            _plain(by_pair[frozenset(pair)], *pair, data.contexts) for pair in combinations(data.variables, 2)
-        ),
-        groups=None if detection.groups is None else _sorted_sets(detection.groups, data.variables),
+        groups=None if detection.groups is None else _sorted_sets(detection.groups, position),
         partitions=partitions,
         graph=detection.graph and detection.graph.over(data.variables),
+        explanations=explanations,
+        context_effects=context_effects,
+        pooling_effects=pooling_effects,
     )
 
 
-def _plain(finding: Finding, a: str, b: str, contexts: Sequence[str]) -> Finding:
-    """With Python's own number types, so that it can be stored as JSON."""
-    return Finding(
-        a,
-        b,
-        None if finding.score is None else float(finding.score),
-        None if finding.pvalue is None else float(finding.pvalue),
-        bool(finding.confounded),
-        finding.note,
-        finding.evidence,
-        tuple(sorted(finding.contexts, key=contexts.index)),
+def _ordered_explanation(explanation: Explanation, position: Mapping[str, int]) -> Explanation:
+    is_edge = explanation.kind in ("missing_edge", "reversed_edge")  # its source comes first
+    witnesses = sorted(explanation.witnesses, key=lambda witness: position[witness.variable])
+    return replace(
+        explanation,
+        variables=explanation.variables if is_edge else _in_order(explanation.variables, position),
+        rivals=tuple(_ordered_explanation(rival, position) for rival in explanation.rivals),
+        witnesses=tuple(replace(each, others=_in_order(each.others, position)) for each in witnesses),
     )
 
 
-def _sorted_sets(sets: Iterable[Iterable[str]], order: Sequence[str]) -> tuple[tuple[str, ...], ...]:
-    position = {name: index for index, name in enumerate(order)}
-    indices = sorted(sorted(position[name] for name in members) for members in sets)
-    return tuple(tuple(order[index] for index in members) for members in indices)
+def _positions(names: Sequence[str]) -> dict[str, int]:
+    return {name: index for index, name in enumerate(names)}
+
+
+def _in_order(names: Iterable[str], position: Mapping[str, int]) -> tuple[str, ...]:
+    return tuple(sorted(names, key=position.__getitem__))
+
+
+def _sorted_sets(sets: Iterable[Iterable[str]], position: Mapping[str, int]) -> tuple[tuple[str, ...], ...]:
+    ordered = (_in_order(members, position) for members in sets)
+    return tuple(sorted(ordered, key=lambda members: [position[name] for name in members]))

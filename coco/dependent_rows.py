@@ -1,0 +1,130 @@
+"""Noticing that the rows of each context form a series. docs/dependent-rows.md describes the test."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from coco.arrays import Bools, Floats, Ints
+from coco.data import Kind, MultiContextData
+
+LEVEL = 1e-4  # the chance that a table of independent rows is taken for a series
+TREND_ROWS = 10  # over so few rows, the effect of a sorted column is close to a straight line
+LEAST_RUN = 3  # in shorter runs, no row is nearer to one of the others than to the rest
+
+SERIES_NOTE = (
+    "Each row resembles the one before it, so the rows of each context were treated as a series in time. "
+    "Rows that are sorted by something outside the table look the same. If the order means nothing, "
+    "pass --independent (independent=True in Python)."
+)
+
+
+def notice_series(data: MultiContextData) -> MultiContextData:
+    """Return the data with `times` and a note if its rows are serially dependent, and else unchanged.
+
+    Nothing is tested if the data has times already, or is declared independent.
+    """
+    if data.independent or data.times is not None:
+        return data
+    if not _serially_dependent(_one_row_per_cluster(data)):
+        return data
+    positions = np.concatenate([np.arange(size, dtype=float) for size in data.sizes])
+    return replace(data, times=positions, notes=(*data.notes, SERIES_NOTE))
+
+
+def has_dependent_rows(data: MultiContextData) -> bool:
+    """Return whether a test must allow for clusters or for serial dependence."""
+    return data.clusters is not None or data.times is not None
+
+
+def _one_row_per_cluster(data: MultiContextData) -> MultiContextData:
+    """Keep each cluster's first row in each context, since the clusters account for the others."""
+    if data.clusters is None:
+        return data
+    repeated = pd.DataFrame({"context": data.context_index, "cluster": data.clusters}).duplicated()
+    return data.take(np.flatnonzero(~repeated))
+
+
+def _serially_dependent(data: MultiContextData) -> bool:
+    """Test each variable for positive autocorrelation, given the columns by which the table is sorted."""
+    blocks, trend, unsorted = _sorting(data)
+    position = np.concatenate([np.arange(size) for size in data.sizes])
+    critical = -ndtri(LEVEL / len(data.variables))
+    for name in unsorted:
+        rows = np.flatnonzero(~np.isnan(data.column(name) + trend))
+        residuals = _centred(_scores(data, name)[rows], blocks[rows])
+        if trend.any():
+            residuals = _without_slope(residuals, _centred(trend[rows], blocks[rows]), blocks[rows])
+        if _autocorrelation_z(residuals, blocks[rows], position[rows]) > critical:
+            return True
+    return False
+
+
+def _sorting(data: MultiContextData) -> tuple[Ints, Floats, list[str]]:
+    """Return each row's block, a trend, and the variables by which the table is not sorted.
+
+    Within a block, the order of independent rows says nothing but for a linear effect of the trend.
+    A sorted column with long runs of one value splits the blocks, which a further column may sort in turn.
+    """
+    starts = np.diff(data.context_index, prepend=-1) > 0
+    unsorted = list(data.variables)
+    while True:
+        blocks = np.cumsum(starts) - 1
+        keys = [name for name in unsorted if _is_sorted(data, name, blocks)]
+        if not keys:
+            return blocks, np.zeros(len(blocks)), unsorted
+        unsorted = [name for name in unsorted if name not in keys]
+        ranks = np.array([data.ranks(name) for name in keys])  # gaps share one rank
+        steps = np.abs(np.diff(ranks, prepend=ranks[:, :1])).sum(axis=0)
+        runs = starts | (steps > 0)
+        if runs.sum() * LEAST_RUN > len(runs):
+            place = np.arange(len(blocks)) - np.flatnonzero(starts)[blocks]
+            trend = np.cumsum(steps)
+            trend[np.isnan(data.select(keys).values).any(axis=1)] = np.nan
+            return np.cumsum(place % TREND_ROWS == 0) - 1, trend, unsorted
+        starts = runs
+
+
+def _is_sorted(data: MultiContextData, name: str, blocks: Ints) -> bool:
+    """Return whether the variable only rises or only falls within blocks, or has its categories in runs."""
+    column = data.column(name)
+    known: Bools = ~np.isnan(column)
+    column, blocks = column[known], blocks[known]
+    steps = np.diff(column)[blocks[1:] == blocks[:-1]]
+    if data.kind(name) is Kind.CATEGORICAL:
+        cells = pd.unique(blocks * (column.max(initial=0) + 1) + column)
+        return np.count_nonzero(steps) == len(cells) - len(pd.unique(blocks))
+    return bool(steps.min(initial=0) == 0 or steps.max(initial=0) == 0)
+
+
+def _scores(data: MultiContextData, name: str) -> Floats:
+    """Return the variable's ranks, or for categories the indicator of the commonest."""
+    if data.kind(name) is not Kind.CATEGORICAL:
+        return data.ranks(name)
+    codes = pd.factorize(data.column(name), use_na_sentinel=False)[0]
+    counts = np.bincount(codes, weights=~np.isnan(data.column(name)))
+    return (codes == counts.argmax()).astype(float)
+
+
+def _centred(values: Floats, blocks: Ints) -> Floats:
+    return values - np.bincount(blocks, values)[blocks] / np.bincount(blocks)[blocks]
+
+
+def _without_slope(values: Floats, trend: Floats, blocks: Ints) -> Floats:
+    slopes = np.bincount(blocks, values * trend) / np.maximum(np.bincount(blocks, trend**2), 1e-300)
+    return values - slopes[blocks] * trend
+
+
+def _autocorrelation_z(residuals: Floats, blocks: Ints, position: Ints) -> float:
+    """Return the sum of the products of neighbouring residuals, over its standard error."""
+    residuals = residuals.round(12)  # what rounding leaves of a constant is no series
+    first = np.flatnonzero(blocks[1:] == blocks[:-1])
+    before, after = residuals[first], residuals[first + 1]
+    # Centring a block of n rows gives them the correlation −1 / (n − 1), which is added back.
+    products = before * after + (before**2 + after**2) / (2 * (np.bincount(blocks)[blocks[first]] - 1))
+    if not products.any():
+        return 0.0
+    # Contexts that repeat each other row for row are no fresh evidence; their sums by position vary more.
+    jumps = np.diff(np.bincount(position[first], products - products.mean()))
+    return float(products.sum() / np.sqrt(max(products @ products, jumps @ jumps / 2)))
