@@ -1,0 +1,1 @@
+"""The arena: outside generators, real tables and rival methods, with one leaderboard."""

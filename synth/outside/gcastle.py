@@ -1,0 +1,48 @@
+"""Nonlinear and non-Gaussian models in one context, from gCastle (Zhang et al., 2021)."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from numpy.random import Generator
+
+from coco.data import MultiContextData
+from coco.third_party import require_package, seeded_globally
+from synth.dataset import Dataset
+from synth.outside.hiding import draw_network, hide_one
+
+N_NODES, N_EDGES, WEIGHT_RANGE = 9, 12, (0.5, 2.0)
+
+
+@dataclass(frozen=True)
+class GCastle:
+    """Neural networks (`mlp`), Gaussian processes (`gp`), index models (`mim`) or linear (`exp` noise)."""
+
+    mechanism: Literal["mlp", "gp", "mim", "exp"] = "mlp"
+    n_rows: int = 1000
+    confounded: bool = True
+
+    def sample(self, rng: Generator) -> Dataset:
+        require_package("castle")
+        with _logging_kept(), seeded_globally(rng):
+            from castle.datasets import DAG, IIDSimulation
+
+            weights, graph = draw_network(
+                lambda: DAG.erdos_renyi(N_NODES, N_EDGES, WEIGHT_RANGE, seed=int(rng.integers(2**32)))
+            )
+            method = "linear" if self.mechanism == "exp" else "nonlinear"
+            rows = IIDSimulation(weights, self.n_rows, method, self.mechanism).X
+        return hide_one(MultiContextData.from_arrays({"c1": rows}, graph.nodes), graph, self.confounded, rng)
+
+
+@contextmanager
+def _logging_kept() -> Iterator[None]:
+    """Stop gCastle from configuring the root logger, which `basicConfig` leaves alone if it has a handler."""
+    handler = logging.NullHandler()
+    logging.root.addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.root.removeHandler(handler)
