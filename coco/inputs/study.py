@@ -41,6 +41,8 @@ def load_study(
     time: Any = None,
     independent: bool = False,
     layout: Layout | None = None,
+    variables: Names = (),
+    allow_gaps: bool = True,
     keep_copies: bool = False,
 ) -> tuple[MultiContextData, Knowledge]:
     """The arguments are those of `coco.detect`. The data's notes say what was done.
@@ -48,6 +50,7 @@ def load_study(
     `keep_copies` is for reproducing published results, which counted copied values as evidence.
     """
     layout = layout or Layout()
+    keep = [*labels(keep), *labels(variables)]
     if isinstance(table, MultiContextData):
         table, context = table.to_frame(context := "(context)"), context
     columns, exclude, hide = None if columns is None else labels(columns), labels(exclude), labels(hide)
