@@ -16,6 +16,11 @@ generator:
   use: eq3
 methods: []
 method: {}
+tuning: # for methods that have the key `tune`
+  metric: mcc
+  repetitions: 5
+  panels: [] # all
+  false_alarms: 1.0 # no bound
 grid: {}
 panels: {}
 only: []

@@ -29,7 +29,7 @@ def main(argv: list[str]) -> int:
 
     from coco.outputs.escape import for_terminal
     from experiments.harness.config.catalogue import Catalogue
-    from experiments.harness.config.compose import as_input_error, plain
+    from experiments.harness.config.groups import as_input_error, plain
     from experiments.harness.contract import Subject, breaches
     from experiments.harness.run.supervisor import Limits
 

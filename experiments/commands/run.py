@@ -37,7 +37,7 @@ def main(argv: list[str]) -> int:
     from experiments.harness.run import launch
     from experiments.harness.run.plan import plan_of
     from experiments.harness.run.pool import worker_count
-    from experiments.harness.run.runner import compute
+    from experiments.harness.run.runner import compute, tuned
     from experiments.harness.store import Store
 
     catalogue, overrides = Catalogue(folders), compose.for_hydra(arguments.overrides, folders)
@@ -45,6 +45,8 @@ def main(argv: list[str]) -> int:
         return launch.hydra_main(lambda _: None, [*overrides, "--cfg", arguments.cfg])
     experiments = compose.experiments_of(overrides, arguments.multirun, catalogue)
     plan = plan_of(experiments, catalogue, shlex.join(["coco", "run", *argv]))
+    for experiment in experiments:
+        plan.check_used(experiment)
     first = experiments[0]
     if "out" in first.swept:
         raise InputError("A sweep has one out= folder, where its points are combined.")
@@ -53,8 +55,9 @@ def main(argv: list[str]) -> int:
     store.save_layouts(plan.layouts, plan.fingerprints.codes.values())
     if launcher:
         launch.through_launcher(overrides, folders, store)
+        plan = tuned(plan, store)
     else:
-        compute(plan, store, jobs=first.jobs, dask=first.dask)
+        plan = compute(plan, store, jobs=first.jobs, dask=first.dask)
     store.save_layouts(plan.layouts, ())  # another command may have put its own there meanwhile
 
     from experiments.report.build import write_report

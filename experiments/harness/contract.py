@@ -14,8 +14,9 @@ from coco.detection import Detection
 from coco.detector import ContractError, Detector, run_detector
 from coco.errors import InputError
 from coco.graph import Graph
-from coco.knowledge import Knowledge, Need, Truth
-from experiments.harness.run.knowledge import told_graph
+from coco.knowledge import Need, Question, Truth
+from experiments.harness.config.catalogue import DAGS
+from experiments.harness.run.knowledge import knowledge_of
 from experiments.harness.run.supervisor import Limits, Outcome, Worker
 from experiments.harness.run.tasks import Bench, stream
 from experiments.harness.store.records import prediction_text
@@ -32,14 +33,14 @@ class Subject:
     def dataset(self, seed: int = 0, **changes: int) -> Dataset:
         base = replace(Eq3(protocol="offset", n_contexts=6, n_variables=4, n_rows=80), **changes)  # type: ignore[arg-type]
         generator = HardInterventions(base) if Need.TARGETS in self.detector.needs else base
-        return generator.sample(np.random.default_rng(seed))
+        dataset = generator.sample(np.random.default_rng(seed))
+        *covariates, treatment, outcome = dataset.truth.graph.causal_order()
+        question = Question(treatment, outcome, tuple(covariates))
+        return replace(dataset, truth=replace(dataset.truth, question=question))
 
     def answer(self, dataset: Dataset, global_seed: int = 0) -> Detection:
-        graph = told_graph(
-            dataset.truth.graph, "dag" if "dag" in self.knowledge else self.knowledge, stream(0, 0)
-        )
-        stream(global_seed, 0)
-        knowledge = Knowledge(graph, dataset.targets, dataset.truth)
+        kind = "dag" if self.knowledge in DAGS else self.knowledge
+        knowledge = knowledge_of(dataset, kind, stream(global_seed, 0))
         return run_detector(self.detector, dataset.data, knowledge, rng=np.random.default_rng(0))
 
 
@@ -162,6 +163,10 @@ def _renamed(dataset: Dataset, new: dict[str, str]) -> Dataset:
             return {named(key): named(inner) for key, inner in value.items()}
         if isinstance(value, tuple | frozenset):
             return type(value)(map(named, value))
+        if isinstance(value, Question):
+            return Question(
+                new[value.treatment], new[value.outcome], tuple(new[name] for name in value.adjust)
+            )
         if isinstance(value, Graph):
             return Graph(map(new.__getitem__, value.nodes), ((new[a], new[b]) for a, b in value.edges))
         return new.get(value, value) if isinstance(value, str) else value

@@ -1,19 +1,44 @@
 """Input files count by their content, wherever they lie."""
 
 import hashlib
+import os
+from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from pathlib import Path
+
+from coco.errors import InputError
+
+MAX_FILES = 20_000
+# A folder that holds one of these is a result store, an environment or a cache, and is nobody's input.
+MARKERS = {"results.sqlite", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 
 
 def content_digest(path: Path) -> str:
-    """Of a file, or of the files in a folder with their names. Empty if there is neither."""
+    """Return the hash of a file, or of a folder's files and their names. It is empty if there is neither."""
     if path.is_dir():
-        inside = [(str(file.relative_to(path)), content_digest(file)) for file in sorted(path.iterdir())]
+        files = list(islice(files_under(path), MAX_FILES + 1))
+        if len(files) > MAX_FILES:
+            raise InputError(f"A parameter names the folder {path}, which has over {MAX_FILES:,} files.")
+        inside = [(str(file.relative_to(path)), content_digest(file)) for file in files]
         return hashlib.sha256(repr(inside).encode()).hexdigest()
-    if not path.is_file():
+    if not path.is_file() or not os.access(path, os.R_OK):
         return ""
     status = path.stat()
     return _file_digest(path.resolve(), status.st_size, status.st_ctime_ns)
+
+
+def files_under(root: Path) -> Iterator[Path]:
+    """Yield a folder's files in a fixed order, without hidden folders, stores, environments and caches."""
+    seen = set()
+    for folder, subfolders, files in os.walk(root, followlinks=True):
+        real = os.path.realpath(folder)
+        if real in seen or (folder != str(root) and MARKERS.intersection(subfolders + files)):
+            subfolders.clear()
+            continue
+        seen.add(real)
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__pycache__")))
+        yield from (Path(folder, name) for name in sorted(files))
 
 
 @cache

@@ -1,6 +1,6 @@
 """The protein signalling data of Sachs et al. (Science, 2005), from the files that cdt ships."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import distribution
 from typing import Literal
@@ -57,7 +57,9 @@ class Sachs(Hiding):
         }
         consensus = [(parent, child) for parent, children in CONSENSUS.items() for child in children]
         graph = Graph(VARIABLES, _cdt_edges() if self.graph == "cdt" else consensus)
-        return Study(MultiContextData.from_arrays(blocks, VARIABLES), graph, targets)
+        # The recorded order drifts a little, but the published analyses take the cells as independent.
+        data = replace(MultiContextData.from_arrays(blocks, VARIABLES), independent=True)
+        return Study(data, graph, targets)
 
 
 def _cdt_edges() -> list[Edge]:

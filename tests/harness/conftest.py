@@ -55,7 +55,7 @@ class Desk:
         """The rows of a run that draws nothing."""
         plan, store = self.plan(*overrides, **options), Store.create(self.folder / out)
         store.save_layouts(plan.layouts, plan.fingerprints.codes.values())
-        compute(plan, store, jobs=jobs)
+        store.save_layouts(compute(plan, store, jobs=jobs).layouts, ())
         return Results(store).all_runs()
 
     def start(self, *words, **options):

@@ -13,27 +13,33 @@ from coco.detector import Detector
 from coco.errors import InputError, require_choice, unknown_name
 from coco.knowledge import Need
 from experiments.harness.config.folders import config_folders
-from experiments.harness.config.recipe import Recipe, conform, locate
+from experiments.harness.config.groups import as_input_error, group_option, plain
+from experiments.harness.config.recipe import Recipe, conform, locate, parameters
 
 if TYPE_CHECKING:
     from synth.dataset import DataGenerator
 
 Spec = dict[str, Any]  # `use` names another spec or a class; the other keys are arguments
 
-RESERVED = {"label": str, "colour": str, "knowledge": str, "oracle": bool, "chance": bool}
-KNOWLEDGE = {  # from less to more
+PROGRAM = "baselines.program.Program"
+RESERVED = {"label": str, "colour": str, "knowledge": str, "oracle": bool, "chance": bool, "tune": dict}
+KNOWLEDGE = {  # from less to more, in words that follow "Given"
     "none": "no graph",
+    "roles": "the treatment, the outcome and their covariates",
+    "order": "a causal order",
     "class": "the equivalence class",
     "dag": "the DAG",
     "dag_missing_edge": "the DAG with an edge missing",
     "dag_extra_edge": "the DAG with an extra edge",
     "dag_reversed_edge": "the DAG with an edge reversed",
 }
+DAGS = [kind for kind in KNOWLEDGE if kind.startswith("dag")]
+MET_BY = {Need.QUESTION: ["roles"], Need.TIERS: ["order"], Need.CLASS: ["class", *DAGS], Need.DAG: DAGS}
 
 
 @dataclass(frozen=True)
 class Method:
-    """A detector, what it is told about the graph, and how it is shown."""
+    """A detector, what it is told, how it is shown, and the values among which tuning chooses."""
 
     recipe: Recipe
     detector: Detector
@@ -42,21 +48,25 @@ class Method:
     oracle: bool
     chance: bool = False
     colour: str | None = None
+    tune: dict[str, list[Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Catalogue:
+    """The methods, generators and experiments in the config folders."""
+
     folders: tuple[Path, ...] = field(default_factory=config_folders)
-    _read: dict[Path, Spec] = field(default_factory=dict)
+    _loaded: dict[tuple[str, str], Spec] = field(default_factory=dict)
 
     def files(self, kind: str) -> dict[str, Path]:
+        """Return the YAML files of one config group, by name."""
         found = (path for folder in reversed(self.folders) for path in (folder / kind).glob("*.yaml"))
         return dict(sorted({path.stem: path for path in found}.items()))
 
     def resolve(self, kind: str, spec: Mapping[str, Any], seen: tuple[str, ...] = ()) -> Spec:
-        """Follow `use` until it names a class."""
+        """Follow `use` until it names a class, and return the merged spec."""
         spec = {"use" if key == "_target_" else key: value for key, value in spec.items()}
-        name = spec.pop("use", None)
+        name = spec.pop("use", PROGRAM if "command" in spec else None)
         if not isinstance(name, str):
             raise InputError(
                 f"The {kind} {seen[-1] if seen else spec} needs `_target_: module.Name` or `use`."
@@ -68,9 +78,11 @@ class Catalogue:
         inherited = self.resolve(kind, self._load(kind, name), (*seen, name))
         if seen:
             inherited.pop("label", None)  # a variant must not pass for the method that it varies
-        return merged(inherited, spec)
+        with as_input_error():
+            return OmegaConf.to_container(OmegaConf.merge(inherited, spec))  # type: ignore[return-value]
 
     def recipe(self, kind: str, spec: Mapping[str, Any]) -> Recipe:
+        """Return the class or function that a spec names, with its checked arguments."""
         arguments = self.resolve(kind, spec)
         target = locate(arguments.pop("use"))
         for name, value in arguments.items():
@@ -78,15 +90,20 @@ class Catalogue:
                 arguments[name] = self.recipe(kind, value)
         return Recipe.checked(target, arguments)
 
+    def method_keys(self, spec: Mapping[str, Any]) -> list[str]:
+        """Return the keys that can be set on this method."""
+        spec = self.resolve("method", spec)
+        return [*RESERVED, *parameters(locate(spec.pop("use"))), *spec]
+
     def method(self, name: str, changes: Mapping[str, Any]) -> Method:
-        base = changes.get("use", name)
+        """Build the method `name`, or the variant of that name if `changes` has the key `use`."""
         spec = self.resolve("method", {"use": name, **changes})
-        if base != name and "label" not in changes:
+        if changes.get("use", name) != name and "label" not in changes:
             spec.pop("label", None)
         shown = {key: conform(key, spec.pop(key), kind) for key, kind in RESERVED.items() if key in spec}
         if not re.fullmatch("#[0-9a-fA-F]{6}", shown.get("colour", "#000000")):
             raise InputError(f"colour must be written as '#RRGGBB', not {shown['colour']!r}.")
-        recipe = self.recipe("method", spec)
+        recipe = self.recipe("method", _program_spec(name, spec) if spec["use"] == PROGRAM else spec)
         detector = recipe.build()
         if not isinstance(detector, Detector):
             raise InputError(f"{spec['use']} is not a method: it needs `name`, `needs` and `detect`.")
@@ -94,17 +111,13 @@ class Catalogue:
             pickle.dumps(detector)
         except Exception as error:
             raise InputError(f"{name} cannot be pickled, so no worker can get it: {error}") from error
-        for need in detector.needs:
-            require_choice(f"need of {name}:", need, (option.value for option in Need))
-        least = "dag" if Need.DAG in detector.needs else "class" if Need.CLASS in detector.needs else "none"
-        shown = {"knowledge": least, "label": detector.name if "." in name else name} | shown
-        require_choice("knowledge", shown["knowledge"], KNOWLEDGE)
-        if list(KNOWLEDGE).index(shown["knowledge"]) < list(KNOWLEDGE).index(least):
-            raise InputError(f"Method {name!r} needs knowledge={least}, not {shown['knowledge']}.")
+        shown.setdefault("label", detector.name if "." in name else name)
+        shown["knowledge"] = _knowledge(name, detector, shown.get("knowledge"))
         shown["oracle"] = shown.get("oracle", False) or Need.TRUTH in detector.needs
         return Method(recipe, detector, **shown)
 
     def generator(self, spec: Mapping[str, Any]) -> tuple[Recipe, "DataGenerator"]:
+        """Build a generator, and return it with its recipe."""
         recipe = self.recipe("generator", spec)
         generator = recipe.build()
         if not callable(getattr(generator, "sample", None)):
@@ -112,30 +125,46 @@ class Catalogue:
         return recipe, generator
 
     def _load(self, kind: str, name: str) -> Spec:
-        paths = (folder / kind / f"{name}.yaml" for folder in self.folders)
-        path = next((path for path in paths if path.is_file()), None)
-        if path is None:
-            raise unknown_name(kind, name, self.files(kind))
-        if path not in self._read:
-            try:
-                self._read[path] = dict(OmegaConf.to_container(OmegaConf.load(path), resolve=True))  # type: ignore[arg-type]
-            except Exception as error:
-                raise InputError(f"Cannot read {path}: {error}") from error
-        return self._read[path]
+        if (kind, name) not in self._loaded:
+            files = self.files(kind)
+            if name not in files:
+                raise unknown_name(kind, name, files)
+            with as_input_error(f"Cannot read {files[name]}: "):
+                spec = plain(group_option(kind, name, self.folders))
+                if "label" not in OmegaConf.load(files[name]):  # it came through `defaults`
+                    spec.pop("label", None)
+            self._loaded[kind, name] = spec
+        return self._loaded[kind, name]
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Spec:
-    """As OmegaConf.merge, which is a thousand times slower."""
-    result = dict(base)
-    for key, value in changes.items():
-        both = isinstance(value, dict) and isinstance(base.get(key), dict)
-        result[key] = merged(base[key], value) if both else value
-    return result
+def _program_spec(name: str, spec: Spec) -> Spec:
+    """Gather the keys that are values for the command's placeholders."""
+    own = {key: value for key, value in spec.items() if key in ("use", *parameters(locate(PROGRAM)))}
+    values = {key: value for key, value in spec.items() if key not in own}
+    return {"name": name} | own | {"parameters": own.get("parameters", {}) | values}
+
+
+def _knowledge(name: str, detector: Detector, chosen: str | None) -> str:
+    """Return what the method is told: the chosen knowledge, or else the least that meets its needs."""
+    enough = list(KNOWLEDGE)
+    for need in detector.needs:
+        require_choice(f"need of {name}:", need, (option.value for option in Need))
+        enough = [kind for kind in enough if kind in MET_BY.get(need, KNOWLEDGE)]
+    if not enough:
+        raise InputError(f"Method {name!r} may need a graph, a causal order or a question, but only one.")
+    if chosen is None:
+        return enough[0]
+    require_choice("knowledge", chosen, KNOWLEDGE)
+    if chosen not in enough:
+        raise InputError(f"Method {name!r} needs knowledge={enough[0]}, not {chosen}.")
+    return chosen
 
 
 def names(kind: str) -> list[str]:
+    """Return the names in one config group, such as `method`."""
     return list(Catalogue().files(kind))
 
 
 def load_method(name: str, /, **arguments: Any) -> Detector:
+    """Build the method that a name in conf/method, or `module.Class`, stands for."""
     return Catalogue().method(name, arguments).detector

@@ -2,26 +2,24 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from hydra import compose, initialize_config_module
+from hydra import compose
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString
+from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
-from yaml import YAMLError
 
 from coco.errors import InputError, require_choice, unknown_name
 from experiments.harness.config.catalogue import Catalogue
-from experiments.harness.config.experiment import Experiment
-from experiments.harness.config.recipe import Recipe, parameters
+from experiments.harness.config.experiment import Experiment, Tuning
+from experiments.harness.config.groups import as_input_error, packaged_configs, plain, quoted, searchpath
+from experiments.harness.config.recipe import Recipe, conform, parameters
 
 MAX_POINTS = 10_000
 KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept")]
@@ -41,25 +39,20 @@ def for_hydra(overrides: Sequence[str], folders: Sequence[Path]) -> list[str]:
         if name in ("out", "data", "graph", "targets", "context") and not value.startswith(("'", '"')):
             value = value if value == "null" else quoted(value)
         spelt.append(f"{key}{equals}{value}")
-    searchpath = ",".join(quoted(f"file://{folder}") for folder in folders[1:])
-    return [*spelt, f"hydra.searchpath=[{searchpath}]"] if searchpath else spelt
-
-
-def quoted(text: str) -> str:
-    return QuotedString(text, Quote.single).with_quotes()
+    return [*spelt, *searchpath(folders)]
 
 
 def launcher_config(overrides: Sequence[str]) -> dict[str, Any]:
     """Refuses a launcher that is not installed, and a key that it lacks."""
     lines = [line for line in overrides if line.lstrip("+").startswith("hydra")]
-    with as_input_error(), initialize_config_module("conf", version_base="1.3"):
+    with as_input_error(), packaged_configs():
         config = compose("config", ["~experiment", *lines], return_hydra_config=True)
     return dict(config.hydra.launcher.items_ex(resolve=False))
 
 
 def experiments_of(overrides: Sequence[str], multirun: bool, catalogue: Catalogue) -> list[Experiment]:
     """One for each point of the sweep and each part of a suite. `overrides` come from `for_hydra`."""
-    with as_input_error(), initialize_config_module("conf", version_base="1.3"):
+    with as_input_error(), packaged_configs():
         parser = OverridesParser.create(GlobalHydra.instance().config_loader())
         parsed = parser.parse_overrides(list(overrides))
         swept = tuple(override.key_or_group for override in parsed if override.is_sweep_override())
@@ -169,18 +162,5 @@ def _experiment(config: DictConfig, name: str, lines: Sequence[str], swept: tupl
     for key in ("methods", "metrics", "only"):
         if isinstance(values.get(key), str):
             values[key] = [values[key]]
+    values["tuning"] = Recipe.checked(Tuning, conform("tuning", values["tuning"], dict)).build()
     return Recipe.checked(Experiment, values | {"name": name, "typed": typed, "swept": swept}).build()
-
-
-def plain(value: Any) -> Any:
-    if OmegaConf.is_config(value):
-        return OmegaConf.to_container(value, resolve=True, throw_on_missing=True)
-    return value
-
-
-@contextmanager
-def as_input_error() -> Iterator[None]:
-    try:
-        yield
-    except (HydraException, OmegaConfBaseException, YAMLError) as error:
-        raise InputError(" ".join((str(error) or str(error.__cause__)).split())) from error

@@ -1,11 +1,12 @@
 """One experiment's configuration, checked, and the settings that its panels span."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from coco.errors import InputError, require_choice
+from coco.errors import InputError, require_choice, require_count, require_probability
 from coco.metrics import METRICS
 from experiments.harness.config.recipe import Recipe, conform
 from experiments.harness.run.pool import worker_count
@@ -26,6 +27,21 @@ class Panel:
     grid: dict = field(default_factory=dict)
     methods: tuple | None = None
     repetitions: int | None = None
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How the values under a method's `tune` key are compared."""
+
+    metric: str
+    repetitions: int  # data sets for each setting; with 0, nothing is tuned
+    panels: tuple  # the panels to tune on; empty means all
+    false_alarms: float  # the share of clean data sets on which a candidate may raise an alarm
+
+    def __post_init__(self) -> None:
+        require_choice("metric for tuning", self.metric, METRICS)
+        require_count("tuning.repetitions", self.repetitions, 0)
+        require_probability("tuning.false_alarms", self.false_alarms)
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,7 @@ class Experiment:
     generator: dict
     methods: tuple
     method: dict
+    tuning: Tuning
     grid: dict
     panels: dict
     only: tuple
@@ -81,8 +98,12 @@ class Experiment:
             raise InputError("metrics needs at least one name, such as [f1].")
         for metric in self.metrics:
             require_choice("metric", metric, (*METRICS, *MEASURES))
-        for panel in self.only:
+        for panel in (*self.only, *self.tuning.panels):
             require_choice("panel", panel, self.panels)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.time_limit, self.memory_limit)
 
     def all_points(self, listed_by: Lister) -> Iterator[Point]:
         """`listed_by` gives the values of an axis that names a property of the generator."""
@@ -164,7 +185,7 @@ def flat(nested: Mapping[str, Any], prefix: str = "") -> Setting:
     """With dotted keys, and one spelling of `use`."""
     result: Setting = {}
     for name, value in nested.items():
-        key = f"{prefix}{name}".replace("_target_", "use")
+        key = re.sub(r"\b_target_$", "use", f"{prefix}{name}")
         result |= flat(value, f"{key}.") if isinstance(value, dict) else {key: value}
     return result
 
@@ -180,6 +201,11 @@ def unflat(setting: Setting) -> dict[str, Any]:
                 raise InputError(f"{key} cannot be set, because {name} is {level!r}.")
         level[last] = value
     return nested
+
+
+def under(prefix: str, setting: Setting) -> Setting:
+    """Return the keys that start with the prefix, without it."""
+    return {key.removeprefix(prefix): value for key, value in setting.items() if key.startswith(prefix)}
 
 
 def qualified(given: Mapping[str, Any]) -> Setting:

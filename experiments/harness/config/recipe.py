@@ -3,8 +3,10 @@
 import inspect
 import math
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -76,12 +78,19 @@ class Recipe:
             cells[name] = cell(value)
         return cells
 
+    def paths(self) -> list[Path]:
+        """Return the files and folders that the parameters name, also by their defaults."""
+        values = [
+            inner.arguments.get(name, parameter.default)
+            for inner in self.nested()
+            for name, parameter in parameters(inner.target).items()
+            if get_origin(parameter.annotation) is not Literal
+        ]
+        return list(_paths_in(values))
+
     def files(self) -> list[str]:
-        """Digests of the files that the arguments name. Any text may be a path."""
-        values = [value for inner in self.nested() for value in inner.arguments.values()]
-        items = [item for value in values for item in (value if isinstance(value, tuple) else [value])]
-        named = (item for item in items if isinstance(item, Path) or _names_a_file(item))
-        return [content_digest(Path(item)) for item in named]
+        """Return the hashes of what `paths` holds."""
+        return [content_digest(path) for path in self.paths()]
 
     def nested(self) -> Iterator["Recipe"]:
         yield self
@@ -146,8 +155,20 @@ def cell(value: Any) -> bool | int | float | str | None:
     return value if isinstance(value, bool | int | float | str | None) else str(value)
 
 
-def _names_a_file(value: Any) -> bool:
-    return isinstance(value, str) and os.path.isfile(value)  # noqa: PTH113  # Path raises on long text
+def _paths_in(value: Any) -> Iterator[Path]:
+    """Any text may be a path, or a command line whose words are paths."""
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths_in(item)
+    elif isinstance(value, str):
+        words = [value]
+        with suppress(ValueError):  # an open quote
+            words += [word.rpartition("=")[2] for word in shlex.split(value)]
+        for word in dict.fromkeys(words):
+            if word.strip("/") and os.path.exists(word):  # noqa: PTH110  # Path raises on long text
+                yield Path(word)
 
 
 def _identity(value: Any) -> Any:

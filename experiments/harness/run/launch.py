@@ -18,10 +18,10 @@ from experiments.harness.config.compose import (
     for_hydra,
     is_for_launcher,
     launcher_config,
-    quoted,
 )
 from experiments.harness.config.folders import import_from, search_path
-from experiments.harness.run.plan import Plan
+from experiments.harness.config.groups import quoted
+from experiments.harness.run.plan import plan_of
 from experiments.harness.run.runner import compute
 from experiments.harness.store import Store
 
@@ -60,8 +60,5 @@ def _run_point(_: DictConfig, *, folders: tuple[Path, ...], folder: Path, paths:
     GlobalHydra.instance().clear()
     catalogue = Catalogue(folders)
     experiments = experiments_of(overrides, False, catalogue)
-    plan, store = Plan(catalogue), Store.open(folder)
-    for experiment in experiments:
-        plan.add(experiment)
-    store.save_layouts({}, plan.fingerprints.codes.values())
+    plan, store = plan_of(experiments, catalogue), Store.open(folder)
     compute(plan, store, jobs=experiments[0].jobs or 1, dask=experiments[0].dask)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from contextlib import closing
 from typing import Any
 
@@ -12,22 +12,43 @@ from coco.outputs.escape import for_terminal
 from coco.wording import counted
 from experiments.harness.config.folders import search_path
 from experiments.harness.run.jobs import Finished, Job
-from experiments.harness.run.plan import Plan
+from experiments.harness.run.plan import Plan, plan_of
 from experiments.harness.run.pool import on_this_machine, worker_count
 from experiments.harness.store import Store
 
 PROGRESS = "{n_fmt}/{total_fmt} runs |{bar}| {elapsed} spent, {remaining} left{postfix}"
 
 
-def compute(plan: Plan, store: Store, *, jobs: int | None, dask: str | None = None) -> None:
+def compute(plan: Plan, store: Store, *, jobs: int | None, dask: str | None = None) -> Plan:
+    """Compute the runs that the store lacks, and return the plan with its tuned methods in place."""
+    if plan.searches:
+        print("Tuning. ", end="", file=sys.stderr)
+        _compute_jobs(plan.tuning_jobs.values(), plan, store, jobs, dask)
+        plan = tuned(plan, store)
+    store.save_layouts({}, plan.fingerprints.codes.values())
+    _compute_jobs(plan.jobs.values(), plan, store, jobs, dask)
+    return plan
+
+
+def tuned(plan: Plan, store: Store) -> Plan:
+    """Return the plan in which each tuned method has the parameters that did best on the tuning seeds."""
+    if not plan.searches:
+        return plan
+    choices = {key: search.table(store) for key, search in plan.searches.items()}
+    return plan_of(plan.experiments, plan.catalogue, plan.command, choices)
+
+
+def _compute_jobs(
+    planned: Collection[Job], plan: Plan, store: Store, jobs: int | None, dask: str | None
+) -> None:
     """Failed runs count as lacking, so each command tries them again."""
     done = store.finished()
     todo = [
         Job(job.sample, runs)
-        for job in plan.jobs.values()
+        for job in planned
         if (runs := {key: step for key, step in job.runs.items() if key not in done})
     ]
-    total, lacking = (sum(len(job.runs) for job in group) for group in (plan.jobs.values(), todo))
+    total, lacking = (sum(len(job.runs) for job in group) for group in (planned, todo))
     print(f"{counted(total, 'run')}: {total - lacking:,} stored, {lacking:,} to compute.", file=sys.stderr)
     if not todo:
         return

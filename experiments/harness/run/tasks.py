@@ -12,9 +12,8 @@ import pandas as pd
 
 from coco.canonical import canonical
 from coco.detector import Detector, run_detector
-from coco.knowledge import Knowledge
 from coco.metrics import evaluate
-from experiments.harness.run.knowledge import told_graph
+from experiments.harness.run.knowledge import knowledge_of
 from experiments.harness.store.records import prediction_text, truth_text
 from synth.dataset import DataGenerator, Dataset
 
@@ -27,6 +26,7 @@ class Bench:
 
     clock: AbstractContextManager[None]  # times the part of a task that a report should show
     dataset: Dataset | None = None
+    seed: int = 0  # that of the data set
 
 
 class Task(Protocol):
@@ -45,7 +45,7 @@ class Sample:
         if not isinstance(dataset, Dataset):
             raise TypeError(f"sample() returned {type(dataset).__name__}, not a Dataset.")
         canonical(dataset.data)  # cached, so that the first method does not pay for it
-        bench.dataset = dataset
+        bench.dataset, bench.seed = dataset, self.seed
         return {"truth": truth_text(dataset.truth)}
 
 
@@ -53,13 +53,12 @@ class Sample:
 class Trial:
     detector: Detector
     knowledge: str
-    seed: int
 
     def __call__(self, bench: Bench) -> dict[str, str]:
         assert bench.dataset is not None
         truth = bench.dataset.truth
-        graph = told_graph(truth.graph, self.knowledge, np.random.default_rng([self.seed, GRAPH]))
-        knowledge, rng = Knowledge(graph, bench.dataset.targets, truth), stream(self.seed, METHOD)
+        knowledge = knowledge_of(bench.dataset, self.knowledge, np.random.default_rng([bench.seed, GRAPH]))
+        rng = stream(bench.seed, METHOD)
         with bench.clock:
             detection = run_detector(self.detector, bench.dataset.data, knowledge, rng=rng)
         scores = {
