@@ -1,3 +1,3 @@
 _target_: coco.published.method.CoCoOraclePartitions
 label: CoCo-Π*
-colour: "#332288"
+colour: "#AA4499"

@@ -16,6 +16,15 @@ def main(argv: list[str]) -> int:
     )
     parser.add_argument("folder", type=Path, metavar="DIR", help="the out= folder of a coco run")
     parser.add_argument("--jobs", type=int, metavar="N", help="processes that draw (default: all cores)")
+    parser.add_argument("--style", type=Path, metavar="FILE", help="a matplotlib style file for all figures")
+    parser.add_argument(
+        "--size",
+        metavar="WIDTH[xHEIGHT]",
+        help="the size of all figures in inches, as 5.5 or 5.5x3; or column (3.25) or page (6.75)",
+    )
+    parser.add_argument(
+        "--metrics", metavar="A,B", help="show these: built-in names, or module.function(detection, truth)"
+    )
     arguments = parser.parse_args(argv)
 
     from experiments.harness.store import Store
@@ -24,8 +33,10 @@ def main(argv: list[str]) -> int:
 
     from experiments.harness.run.pool import worker_count
     from experiments.report.build import write_report
+    from experiments.report.options import figure_options, metric_names
 
-    report = write_report(store, worker_count(arguments.jobs))
+    options = figure_options(arguments.style, arguments.size)
+    report = write_report(store, worker_count(arguments.jobs), options, metric_names(arguments.metrics))
     if report.lacking:
         print(f"{counted(report.lacking, 'run')} without a result; see failures.csv.", file=sys.stderr)
     print(f"Wrote {report.page}")

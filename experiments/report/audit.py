@@ -12,7 +12,7 @@ FAILURE = ["experiment", "method", "setting", "status", "message"]
 
 
 def failures(results: Results) -> pd.DataFrame:
-    """Runs and compute steps without a result, counted by setting and cause."""
+    """Return the runs and compute steps without a result, counted by setting and cause."""
     rows = []
     for name, layout in results.layouts.items():
         runs = results.runs(name)
@@ -28,7 +28,7 @@ def failures(results: Results) -> pd.DataFrame:
 
 
 def provenance(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each experiment, and one for each library."""
+    """Return a table with a row for each experiment, and one with a row for each library."""
     experiments, codes = [], set()
     for name, layout in results.layouts.items():
         keys = [*results.runs(name)["run"], *(step["run"] for step in layout["computed"])]

@@ -1,10 +1,12 @@
 """The report of a benchmark on real data, in which variables are hidden in turn."""
 
+from experiments.report.comparison import comparison
 from experiments.report.section import Section
-from experiments.report.standard import comparison, standard
+from experiments.report.standard import standard
 
 
 def draw(section: Section) -> None:
+    """Add the means over the hidden variables, and then the standard report."""
     runs = section.runs
     by = [axis for axis in section.axes["main"] if axis != "hide"]
     # Repetitions reuse the same rows, so the interval must count hidden variables, not runs.

@@ -3,7 +3,7 @@
 import base64
 import fcntl
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,11 +16,11 @@ from experiments.harness.config.recipe import locate
 from experiments.harness.run.worker import described
 from experiments.harness.store import Store
 from experiments.report.audit import failures, provenance
-from experiments.report.drawing import house_style
+from experiments.report.drawing import DEFAULT_OPTIONS, FigureOptions, house_style
 from experiments.report.results import Results
 from experiments.report.section import Block, Section, file_name
 from experiments.report.standard import standard
-from experiments.report.tables import cells_of
+from experiments.report.tables import Bold, cells_of
 
 SECTIONS_WORTH_A_PROCESS = 3  # each process imports pandas and matplotlib anew
 MOST_ROWS_ON_THE_PAGE = 400
@@ -39,9 +39,12 @@ MOVED_MODULES = {
 
 @dataclass(frozen=True)
 class Drawn:
+    """One experiment's finished part of the page."""
+
     name: str
     blocks: list[Block]
     problem: str | None = None
+    summary: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,20 @@ class Report:
     lacking: int  # runs that failed or are still to come
 
 
-def write_report(store: Store, workers: int = 1) -> Report:
+def write_report(
+    store: Store,
+    workers: int = 1,
+    options: FigureOptions = DEFAULT_OPTIONS,
+    metrics: Sequence[str] | None = None,
+) -> Report:
+    """Write all files of the report into the store's folder. `metrics` replaces those of the experiments."""
     with _alone_in(store.folder):
-        results = Results(store)
+        results = Results(store, metrics)
         _write(store.folder / "results.csv", csv_text(results.all_runs()).encode())
         workers = max(1, min(workers, len(results.layouts) // SECTIONS_WORTH_A_PROCESS))
-        sections = Parallel(workers, batch_size=1)(delayed(draw)(results, name) for name in results.layouts)
+        sections = Parallel(workers, batch_size=1)(
+            delayed(draw)(results, name, options) for name in results.layouts
+        )
         files = {
             f"{file_name(section.name)}/{block.name}.{suffix}": content
             for section in sections
@@ -73,9 +84,11 @@ def write_report(store: Store, workers: int = 1) -> Report:
             "base64": lambda data: base64.b64encode(data).decode(),
             "file_name": file_name,
         }
+        environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
         page = environment.get_template("report.html.jinja").render(
             sections=sections,
             layouts=results.layouts,
+            run_counts={name: results.runs(name)["run"].nunique() for name in results.layouts},
             lacking=failed.groupby("experiment")["runs"].sum().to_dict(),
             failures=cells_of(failed),
             provenance=[cells_of(table) for table in provenance(results)],
@@ -88,19 +101,20 @@ def write_report(store: Store, workers: int = 1) -> Report:
     return Report(store.folder / "report.html", sections, int(failed["runs"].sum()))
 
 
-def draw(results: Results, name: str) -> Drawn:
-    """If the experiment's own report fails or is gone, its results are still shown."""
-    section, problem = Section(results, name), None
-    with house_style():
-        if hook := section.layout["report"]:
+def draw(results: Results, name: str, options: FigureOptions = DEFAULT_OPTIONS) -> Drawn:
+    """Draw one experiment. If its own report fails or is gone, the standard one shows its results."""
+    section, problems = Section(results, name), list(results.problems.get(name, ()))
+    hook = section.layout["report"]
+    with house_style(options):
+        if hook:
             try:
                 find_hook(hook)(section)
-                return Drawn(name, section.blocks)
             except Exception as error:
-                problem = f"{hook} failed, so the standard report is shown. {described(error)}"
-                section = Section(results, name)
-        standard(section)
-    return Drawn(name, section.blocks, problem)
+                problems.append(f"{hook} failed, so the standard report is shown. {described(error)}")
+                section, hook = Section(results, name), None
+        if not hook:
+            standard(section)
+    return Drawn(name, section.blocks, " ".join(problems) or None, section.summary)
 
 
 def find_hook(name: str) -> Callable[[Section], None]:
@@ -111,7 +125,7 @@ def find_hook(name: str) -> Callable[[Section], None]:
 
 @contextmanager
 def _alone_in(folder: Path) -> Iterator[None]:
-    """Two commands take turns, so that all the files show one state of the store."""
+    """Make two commands take turns, so that all the files show one state of the store."""
     with (folder / WRITTEN).open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
@@ -128,7 +142,7 @@ def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def _write(path: Path, content: bytes) -> None:
-    """Whole or not at all."""
+    """Write the file whole or not at all."""
     path.parent.mkdir(exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:

@@ -1,7 +1,11 @@
 """Drawing summaries from `statistics.means` on matplotlib axes."""
 
+import io
+import textwrap
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,34 +23,70 @@ from experiments.report.statistics import RANGES
 from experiments.report.styles import Style, title, value_text
 
 INCHES = {"column": 3.25, "page": 6.75}
-INCHES_A_LETTER = 0.062  # in a legend
 LOG_SPAN = 50  # an axis whose ends differ by this factor is logarithmic
 
 
-def house_style() -> AbstractContextManager[None]:
-    """A user's matplotlibrc does not change the figures."""
-    style = Path(__file__).with_name("paper.mplstyle")
-    return matplotlib.style.context(["default", style, {"font.family": fonts()}])
+@dataclass(frozen=True)
+class FigureOptions:
+    """A user's choices for all figures of a report. Sizes are in inches, and None leaves each its own."""
+
+    style: Mapping[str, Any] = field(default_factory=dict)  # matplotlib's rcParams
+    width: float | None = None
+    height: float | None = None
+
+
+DEFAULT_OPTIONS = FigureOptions()
+_options = ContextVar("options", default=DEFAULT_OPTIONS)
+
+
+@contextmanager
+def house_style(options: FigureOptions = DEFAULT_OPTIONS) -> Iterator[None]:
+    """Draw in the project's style and the user's options, whatever their matplotlibrc says."""
+    ours = Path(__file__).with_name("paper.mplstyle")
+    families = [*options.style.get("font.family", ()), *fonts()]  # ours supply the letters that theirs lack
+    token = _options.set(options)
+    try:
+        with matplotlib.style.context(["default", ours, dict(options.style), {"font.family": families}]):
+            yield
+    finally:
+        _options.reset(token)
+
+
+def figure_width(width: str | float = "page") -> float:
+    """Return the width in inches: the user's choice, or else `width`."""
+    return _options.get().width or (INCHES[width] if isinstance(width, str) else width)
 
 
 def new_figure(
     rows: int = 1, columns: int = 1, width: str | float = "page", height: float = 1.6, **keywords: Any
 ) -> tuple[Figure, np.ndarray]:
-    """`height` is for one row, in inches. The axes come as rows × columns."""
-    inches = INCHES[width] if isinstance(width, str) else width
-    figure = Figure((inches, rows * height + 0.3), layout="constrained")
+    """Return a figure and its axes as an array of rows × columns. `height` is for one row, in inches."""
+    figure = Figure((figure_width(width), rows * height + 0.3), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **keywords)
 
 
-def curves(ax: Axes, summary: pd.DataFrame, x: str, styles: Mapping[str, Style]) -> None:
-    """A line with its band for each method. A cross marks a mean that lacks failed runs."""
+def rendered(figure: Figure) -> dict[str, bytes]:
+    """Return the figure as PDF and PNG files that are the same in every run."""
+    figure.set_figheight(_options.get().height or figure.get_figheight())
+    engine = figure.get_layout_engine()
+    if engine:  # lay it out once, where each savefig would draw twice for that
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    png, pdf = io.BytesIO(), io.BytesIO()
+    figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return {"pdf": pdf.getvalue(), "png": png.getvalue()}
+
+
+def curves(ax: Axes, summary: pd.DataFrame, x: str, styles: Mapping[str, Style], bands: bool = True) -> None:
+    """Draw each method's line, with a band for its interval. A cross marks a mean that lacks failed runs."""
     if not is_numeric(summary[x]):
         return dots(ax, summary, x, styles)
     summary = summary.astype({x: float}).sort_values(x)
     for style, rows in _by_method(summary, styles):
         places, low, high = (rows[name].to_numpy() for name in (x, "low", "high"))
-        if not style.chance:
-            ax.fill_between(places, low, high, color=style.colour, alpha=0.16, linewidth=0)
+        if bands and not style.chance:
+            ax.fill_between(places, low, high, color=style.colour, alpha=0.13, linewidth=0)
         look = _look(style)
         if style.chance and len(rows) > 1:
             look["marker"] = ""
@@ -62,7 +102,7 @@ def curves(ax: Axes, summary: pd.DataFrame, x: str, styles: Mapping[str, Style])
 
 
 def dots(ax: Axes, summary: pd.DataFrame, x: str | None, styles: Mapping[str, Style]) -> None:
-    """Means with their intervals, side by side at each value of `x`; without `x`, a row for each method."""
+    """Draw means with their intervals, side by side at each value of `x`, or in a row for each method."""
     methods = list(_by_method(summary, styles))
     if x is None:
         for place, (style, rows) in enumerate(methods):
@@ -71,7 +111,7 @@ def dots(ax: Axes, summary: pd.DataFrame, x: str | None, styles: Mapping[str, St
             if style.chance:
                 ax.axvline(mean[0], color=style.colour, linestyle=":", linewidth=0.8)
             _mark_failures(ax, mean, places, rows)
-        ax.set_yticks(range(len(methods)), [for_plot(style.label) for style, _ in methods])
+        ax.set_yticks(range(len(methods)), [for_plot(style.full_label) for style, _ in methods])
         ax.set_ylim(max(len(methods), 1) - 0.5, -0.5)
         return _scale(ax, summary, "x")
     labels = list(dict.fromkeys(map(value_text, summary[x])))
@@ -88,7 +128,7 @@ def dots(ax: Axes, summary: pd.DataFrame, x: str | None, styles: Mapping[str, St
             ax.errorbar(places, mean, _reach(rows), linestyle="", elinewidth=0.8, **_look(style))
         _mark_failures(ax, places, mean, rows)
     room = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi / max(len(labels), 1)
-    crowded = max(map(len, labels), default=0) * INCHES_A_LETTER > room
+    crowded = max(map(len, labels), default=0) * _letter_inches() > room
     slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     ax.set_xticks(range(len(labels)), [for_plot(label) for label in labels], **slant)
     ax.set_xlim(-0.5, max(len(labels), 1) - 0.5)
@@ -97,7 +137,7 @@ def dots(ax: Axes, summary: pd.DataFrame, x: str | None, styles: Mapping[str, St
 
 
 def heatmap(ax: Axes, summary: pd.DataFrame, x: str, y: str) -> QuadMesh:
-    """Of one method's means over two numeric parameters."""
+    """Draw one method's means over two numeric parameters."""
     grid = summary.pivot_table("mean", y, x, dropna=False)
     least, most = RANGES.get(summary["metric"].iloc[0], (None, np.inf))
     mesh = ax.pcolormesh(grid.columns, grid.index, grid, vmin=least, vmax=most if most == 1 else None)
@@ -107,27 +147,57 @@ def heatmap(ax: Axes, summary: pd.DataFrame, x: str, y: str) -> QuadMesh:
     return mesh
 
 
-def legend(figure: Figure) -> None:
-    """One for all the axes, under them."""
+def legend(figure: Figure, summary: pd.DataFrame | None = None) -> None:
+    """Put one legend under all the axes. Given the `summary` that they show, it also says n."""
     entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    if entries:
-        width, height = figure.get_size_inches()
-        fitting = max(int(width / (0.5 + INCHES_A_LETTER * max(map(len, entries)))), 1)
-        rows = -(-len(entries) // fitting)
-        figure.set_size_inches(width, height + 0.16 * (rows - 1))
-        columns = -(-len(entries) // rows)
-        below: Any = "outside lower center"  # missing from matplotlib's own annotation
-        figure.legend(entries.values(), entries, loc=below, ncols=columns, columnspacing=1.2)
+    heading = "" if summary is None else _sample_sizes(summary)
+    if not entries and not heading:
+        return
+    width, height = figure.get_size_inches()
+    letters = int(width / _letter_inches())
+    below: Any = "outside lower center"  # missing from matplotlib's own annotation
+    labels = [_wrapped(label, letters - 8) for label in entries]
+    for columns in range(max(min(len(entries), 5), 1), 0, -1):
+        box = figure.legend(
+            entries.values(), labels, loc=below, ncols=columns, title=_wrapped(heading, letters)
+        )
+        extent = box.get_window_extent()
+        if extent.width <= 0.98 * figure.bbox.width or columns == 1:
+            break
+        box.remove()
+    figure.set_figheight(height + max(extent.height / figure.dpi - 0.2, 0))
 
 
 def is_numeric(values: pd.Series) -> bool:
+    """Return whether all values are finite numbers, and so can lie on an axis."""
     kind = pd.api.types.infer_dtype(values)
     return kind in ("integer", "floating", "mixed-integer-float") and bool(
         np.isfinite(values.astype(float)).all()
     )
+
+
+def _letter_inches() -> float:
+    """Return the usual width of a letter in a legend or a tick's label."""
+    return 0.53 * matplotlib.rcParams["font.size"] / 72
+
+
+def _wrapped(text: str, letters: int) -> str:
+    return textwrap.fill(text, max(letters, 10), break_long_words=False, break_on_hyphens=False)
+
+
+def _sample_sizes(summary: pd.DataFrame) -> str:
+    """Return a line such as "n = 20 (F1), 14 to 20 (MCC)"."""
+    counts = summary[summary["n"] > 0].groupby("metric", sort=False)["n"].agg(["min", "max"])
+    texts = {
+        for_plot(title(metric)): f"{least}" if least == most else f"{least} to {most}"
+        for metric, least, most in counts.itertuples()
+    }
+    if len(set(texts.values())) > 1:
+        return "n = " + ", ".join(f"{text} ({metric})" for metric, text in texts.items())
+    return "".join(f"n = {text}" for text in set(texts.values()))
 
 
 def _by_method(summary: pd.DataFrame, styles: Mapping[str, Style]) -> Iterator[tuple[Style, pd.DataFrame]]:
@@ -138,7 +208,7 @@ def _by_method(summary: pd.DataFrame, styles: Mapping[str, Style]) -> Iterator[t
 
 
 def _look(style: Style) -> dict[str, Any]:
-    label = for_plot(style.label)
+    label = for_plot(style.full_label)
     return {
         "color": style.colour,
         "marker": style.marker or "o",
@@ -157,7 +227,7 @@ def _mark_failures(ax: Axes, x: np.ndarray, y: np.ndarray, rows: pd.DataFrame) -
 
 
 def _scale(ax: Axes, summary: pd.DataFrame, direction: str) -> None:
-    """Scores keep their whole range, so that a small difference looks small."""
+    """Label the axis of a metric. Scores keep their whole range, so that a small difference looks small."""
     if summary.empty:
         return
     metric = summary["metric"].iloc[0]

@@ -1,24 +1,40 @@
 """A store's rows as tables."""
 
 import json
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from coco.detection import Detection
+from coco.knowledge import Truth
 from coco.metrics import METRICS
+from experiments.harness.config.recipe import locate
+from experiments.harness.run.worker import described
 from experiments.harness.store import MEASURES, Store
+from experiments.harness.store.records import read_prediction, read_truth
+from experiments.report.statistics import HIGHER_IS_BETTER
 
 MISSING = "missing"  # the status of a run that was planned but has no row yet
 
 
 class Results:
-    """What the latest command of each experiment asked for, joined with what is stored."""
+    """The runs that the latest command of each experiment asked for, with their stored outcomes.
 
-    def __init__(self, store: Store) -> None:
+    `metrics`, if given, replaces the metrics that each experiment shows.
+    """
+
+    def __init__(self, store: Store, metrics: Sequence[str] | None = None) -> None:
         self.store = store
         self.layouts = store.layouts()
+        if metrics:
+            self.layouts = {
+                name: layout | {"metrics": list(metrics)} for name, layout in self.layouts.items()
+            }
+        self.higher_is_better = dict(HIGHER_IS_BETTER)
+        self.problems: dict[str, list[str]] = {}  # by experiment: why a user's metric was left out
         self._runs: dict[str, pd.DataFrame] = {}
 
     @cached_property
@@ -38,24 +54,63 @@ class Results:
         return pd.DataFrame(pairs, columns=["dataset", "true_pairs", "pairs"]).set_index("dataset")
 
     def outcomes(self, keys: list[str]) -> pd.DataFrame:
+        """Return the stored row of each run, or a row with the status "missing"."""
         return self.rows.reindex(keys).fillna({"status": MISSING}).reset_index(drop=True)
 
+    def output(self, run: str) -> str | None:
+        """Return the JSON text that a run or a compute step gave, or None if it did not finish."""
+        rows = self.store.select("SELECT output FROM runs WHERE key = ? AND status = 'ok'", run)
+        return rows[0][0] if rows else None
+
+    def prediction(self, run: str) -> Detection:
+        """Return what the method answered in a finished run."""
+        text = self.output(run)
+        if text is None:
+            raise KeyError(f"Run {run} has no prediction.")
+        return read_prediction(text)
+
+    def truth(self, dataset: str) -> Truth:
+        """Return the truth of a data set."""
+        return read_truth(self.store.select("SELECT truth FROM datasets WHERE key = ?", dataset)[0][0])
+
     def runs(self, name: str) -> pd.DataFrame:
-        """A row for each planned run of one experiment."""
+        """Return a row for each planned run of one experiment, scored by the user's own metrics too."""
         if name not in self._runs:
-            self._runs[name] = self._joined(name, self.layouts[name]["entries"])
+            runs = self._joined(name, self.layouts[name]["entries"])
+            for metric in dict.fromkeys(self.layouts[name]["metrics"]):
+                if metric not in (*METRICS, *MEASURES):
+                    try:
+                        runs.insert(runs.columns.get_loc(MEASURES[0]), metric, self._scored(runs, metric))
+                    except Exception as error:  # the user's code
+                        problem = f"The metric {metric} is left out. {described(error)}"
+                        self.problems.setdefault(name, []).append(problem)
+            self._runs[name] = runs
         return self._runs[name]
 
     def all_runs(self) -> pd.DataFrame:
-        """As results.csv has them: the settings of all experiments first, then the outcomes."""
+        """Return the rows of results.csv: the settings of all experiments first, then the outcomes."""
         tables = [self.runs(name) for name, layout in self.layouts.items() if layout["entries"]]
         if not tables:
             return self._joined("", [])
         # Otherwise a parameter that some experiment lacks would turn from 10 into 10.0.
         whole = [table.astype(dict.fromkeys(table.select_dtypes("int"), "Int64")) for table in tables]
         table = pd.concat(whole, ignore_index=True)
-        last = tables[0].loc[:, "method":].columns
+        last = list(dict.fromkeys(column for part in tables for column in part.loc[:, "method":]))
         return table[[*table.columns.difference(last, sort=False), *last]]
+
+    def _scored(self, runs: pd.DataFrame, metric: str) -> pd.Series:
+        """Call `module.function(detection, truth)` on each finished run. None means undefined."""
+        function = locate(metric)
+        if hasattr(function, "higher_is_better"):
+            self.higher_is_better[metric] = bool(function.higher_is_better)
+        finished = runs.loc[runs["status"] == "ok", ["run", "dataset"]].drop_duplicates()
+        scores = {}
+        for run, dataset in finished.itertuples(index=False):
+            score = function(self.prediction(run), self.truth(dataset))
+            scores[run] = np.nan if score is None else float(score)
+            if np.isinf(scores[run]):
+                raise ValueError("It returned an infinite value, which has no mean.")
+        return runs["run"].map(scores).astype(float)
 
     def _joined(self, name: str, entries: list[dict[str, Any]]) -> pd.DataFrame:
         last = ["method", "parameters", "knowledge", "oracle", "seed"]

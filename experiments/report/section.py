@@ -1,8 +1,8 @@
 """One experiment's part of a report: what a hook reads, and where it puts figures and tables."""
 
-import io
 import json
 import re
+import textwrap
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +13,9 @@ import pandas as pd
 from coco.detection import Detection
 from coco.errors import require_choice
 from coco.knowledge import Truth
-from coco.outputs.escape import csv_text
+from coco.outputs.escape import csv_text, for_terminal
 from experiments.harness.store import Store
-from experiments.harness.store.records import read_prediction, read_truth
+from experiments.report.given import given_to_methods
 from experiments.report.results import Results
 from experiments.report.styles import Style, styles_of
 from experiments.report.tables import Cells, cells_of, latex, markdown
@@ -37,76 +37,92 @@ class Block:
 
 @dataclass
 class Section:
+    """One experiment's stored results, and the paragraphs, figures and tables drawn from them."""
+
     results: Results
     name: str
     blocks: list[Block] = field(default_factory=list)
+    summary: str = ""  # a sentence or two for the top of report.html
 
     def __post_init__(self) -> None:
         self.layout = self.results.layouts[self.name]
         self.axes: dict[str, list[str]] = self.layout["axes"]  # what each panel varies, the x axis first
-        self.metrics: list[str] = self.layout["metrics"]
         self.options: dict[str, Any] = self.layout["options"]
         self.size: str = self.layout["size"]
 
     @cached_property
     def runs(self) -> pd.DataFrame:
+        """A row for each planned run, as in results.csv."""
         return self.results.runs(self.name).copy()
 
     @cached_property
+    def metrics(self) -> list[str]:
+        """The metrics to show. F1 stands in if none of them could be scored."""
+        return [metric for metric in dict.fromkeys(self.layout["metrics"]) if metric in self.runs] or ["f1"]
+
+    @cached_property
     def styles(self) -> dict[str, Style]:
-        return styles_of(self.results.layouts, self.name)
+        """How each method is labelled and drawn."""
+        return styles_of(self.results.layouts, self.name, given_to_methods(self.results.store, self.layout))
 
     @cached_property
     def computed(self) -> dict[str, pd.DataFrame]:
         """The tables of the compute steps that succeeded."""
         parts: dict[str, list[pd.DataFrame]] = {}
         for step in self.layout["computed"]:
-            if text := self._output(step["run"]):
+            text = self.results.output(step["run"])
+            if text:
                 parts.setdefault(step["name"], []).append(
                     pd.DataFrame(json.loads(text)).assign(**step["columns"])
                 )
         return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
 
     def prediction(self, run: str) -> Detection:
-        if not (text := self._output(run)):
-            raise KeyError(f"Run {run} has no prediction.")
-        return read_prediction(text)
+        """Return what the method answered, for a key from the column `run`."""
+        return self.results.prediction(run)
 
     def truth(self, dataset: str) -> Truth:
-        return read_truth(
-            self.results.store.select("SELECT truth FROM datasets WHERE key = ?", dataset)[0][0]
-        )
+        """Return the truth of a data set, for a key from the column `dataset`."""
+        return self.results.truth(dataset)
 
     def other(self, name: str) -> "Section | None":
+        """Return another experiment of the same store, if it is there."""
         return Section(self.results, name) if name in self.results.layouts else None
 
     def text(self, paragraph: str) -> None:
+        """Add a paragraph."""
         self.blocks.append(Block(paragraph))
 
     def figure(self, name: str, figure: "Figure", data: pd.DataFrame, caption: str = "") -> None:
-        png, pdf = io.BytesIO(), io.BytesIO()
-        if engine := figure.get_layout_engine():  # once, where each savefig would draw twice for it
-            engine.execute(figure)
-            figure.set_layout_engine(None)
-        figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        files = {"pdf": pdf.getvalue(), "png": png.getvalue(), "csv": csv_text(data).encode()}
+        """Add a figure as PDF and PNG, with the numbers that it shows as CSV."""
+        from experiments.report.drawing import rendered
+
+        files = rendered(figure) | {"csv": self._csv(data).encode()}
         self.blocks.append(Block(caption, self._unused(name), files, inches=figure.get_figwidth()))
 
     def table(
         self, name: str, shown: pd.DataFrame, caption: str = "", data: pd.DataFrame | None = None
     ) -> None:
+        """Add a table as Markdown and LaTeX. Its CSV file holds `data`, or else the table itself."""
         cells = cells_of(shown)
-        texts = {"md": markdown(cells), "tex": latex(cells), "csv": csv_text(shown if data is None else data)}
+        comment = "".join(f"% {line}\n" for line in textwrap.wrap(for_terminal(caption), 100))
+        texts = {
+            "md": markdown(cells),
+            "tex": comment + latex(cells),
+            "csv": self._csv(shown if data is None else data),
+        }
         files = {suffix: text.encode() for suffix, text in texts.items()}
         self.blocks.append(Block(caption, self._unused(name), files, cells))
 
-    def _output(self, run: str) -> str | None:
-        rows = self.results.store.select("SELECT output FROM runs WHERE key = ? AND status = 'ok'", run)
-        return rows[0][0] if rows else None
+    def _csv(self, data: pd.DataFrame) -> str:
+        """Rows about methods also say what each was given."""
+        if "method" in data and "given" not in data:
+            given = {name: style.given for name, style in self.styles.items()}
+            data = data.assign(given=data["method"].map(given))
+        return csv_text(data)
 
     def _unused(self, name: str) -> str:
-        """A figure and a table of one name would share a CSV file."""
+        """Return a name that no other block has, since a figure and a table would share their CSV file."""
         name = file_name(name)
         while any(block.name.casefold() == name.casefold() for block in self.blocks):
             name += "_"
@@ -114,11 +130,25 @@ class Section:
 
 
 def file_name(text: str) -> str:
+    """Return the text with only those characters that are safe in a file's name."""
     return re.sub(r"[^\w-]+", "_", text)[:100]
 
 
 def load_section(folder: str | Path, experiment: str) -> Section:
-    """For a notebook or a script: one experiment's stored results."""
+    """Return one experiment's stored results, for a notebook or a script.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The `out=` folder of a `coco run`.
+    experiment : str
+        The experiment's name.
+
+    Returns
+    -------
+    Section
+        Its `runs` has a row for each run, and `prediction` and `truth` give what lies behind a row.
+    """
     results = Results(Store.open(Path(folder)))
     require_choice("experiment", experiment, results.layouts)
     return Section(results, experiment)

@@ -1,32 +1,36 @@
 """The figures and tables that any experiment gets."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from coco.outputs.escape import for_plot
 from coco.wording import listed
-from experiments.harness.config.catalogue import KNOWLEDGE
 from experiments.harness.store import MEASURES
-from experiments.report.drawing import curves, dots, is_numeric, legend, new_figure
+from experiments.report.comparison import INTERVALS, comparison, method_table, who_leads
+from experiments.report.drawing import curves, dots, figure_width, is_numeric, legend, new_figure
 from experiments.report.section import Section
-from experiments.report.statistics import chance_floor, means, paired, wide
+from experiments.report.statistics import chance_floor, means
 from experiments.report.styles import FLOOR, title, value_text
 
-MOST_COLUMNS = 5
+LEAST_INCHES = {"curves": 1.3, "dots": 3.0}  # the width of one column of a figure
 MOST_FACETS = 10
-INTERVALS = "Means with 95% intervals."
 
 
 @dataclass(frozen=True)
 class Row:
+    """A row of a figure's panels: one metric of some methods."""
+
     metric: str
     methods: Sequence[str] | None = None  # all
 
 
 @dataclass(frozen=True)
 class Column:
+    """A column of a figure's panels: some runs against one parameter."""
+
     runs: pd.DataFrame
     x: str
     place: dict[str, object]  # what sets it apart, for the CSV
@@ -34,7 +38,7 @@ class Column:
 
 
 def standard(section: Section) -> None:
-    _what_methods_were_told(section)
+    """Add the figures and tables that an experiment gets if it names no report of its own."""
     standard_figures(section)
     standard_tables(section)
     for name, table in section.computed.items():
@@ -42,7 +46,7 @@ def standard(section: Section) -> None:
 
 
 def standard_figures(section: Section) -> None:
-    """A figure for each varied parameter, with a column for each value of the others."""
+    """Add a figure for each varied parameter, with a column for each value of the others."""
     rows, simple = [Row(metric) for metric in section.metrics], []
     for panel, runs in section.runs.groupby("panel", sort=False):
         axes, prefix = _free_axes(runs, section.axes[panel]), f"{panel}_" if len(section.axes) > 1 else ""
@@ -57,32 +61,16 @@ def standard_figures(section: Section) -> None:
 
 
 def standard_tables(section: Section) -> None:
-    runs, styles = section.runs, section.styles
-    for panel, part in runs.groupby("panel", sort=False):
+    """Add the means and paired differences of each panel, and the cost of a run."""
+    summaries = []
+    for panel, part in section.runs.groupby("panel", sort=False):
         by = [axis for axis in section.axes[panel] if part[axis].nunique(dropna=False) > 1]
         suffix, where = (f"_{panel}", f"Panel {panel}. ") if len(section.axes) > 1 else ("", "")
-        comparison(section, part, by, suffix, where)
-    if not runs.empty:
-        times = means(runs, [], MEASURES)
+        summaries.append(comparison(section, part, by, suffix, where))
+    if summaries:
+        section.summary = who_leads(pd.concat(summaries), section.metrics[0], section.styles)
         caption = "The cost of one run, over all settings. Memory is that of the whole worker."
-        section.table("times", wide(times, styles), caption, times)
-
-
-def comparison(
-    section: Section, runs: pd.DataFrame, by: list[str], suffix: str = "", where: str = ""
-) -> None:
-    """A table of means, and one of paired differences."""
-    metrics, methods = section.metrics, list(runs["method"].unique())
-    summary = means(runs, by, list(dict.fromkeys([*metrics, "seconds"])))
-    caption = f"{where}{INTERVALS} A mean leaves out the data sets on which its metric is undefined."
-    section.table(f"means{suffix}", wide(summary, section.styles), caption, summary)
-    if len(methods) > 1:
-        reference = section.layout["reference"] if section.layout["reference"] in methods else methods[0]
-        differences = paired(runs, by, metrics, reference)
-        caption = (
-            f"{where}Each method minus {section.styles[reference].label}, on the same data sets. {INTERVALS}"
-        )
-        section.table(f"differences{suffix}", wide(differences, section.styles), caption, differences)
+        method_table(section, "times", section.runs, [], MEASURES, caption)
 
 
 def curve_figure(
@@ -92,28 +80,28 @@ def curve_figure(
     caption: str = INTERVALS,
     runs: pd.DataFrame | None = None,
     panels: Sequence[str] | None = None,
+    headings: Mapping[str, str] | None = None,
 ) -> None:
-    """A column for each panel, against its first axis. `runs` should hold one value of any other axis."""
+    """Add a figure with a column for each panel, against its first axis.
+
+    `runs` should hold one value of any other axis. A column's heading is in `headings`, by panel.
+    """
     parts = dict(list((section.runs if runs is None else runs).groupby("panel")))
     columns = [
-        Column(parts[panel], (section.axes[panel] or ["panel"])[0], {"panel": panel})
+        Column(
+            parts[panel],
+            (section.axes[panel] or ["panel"])[0],
+            {"panel": panel},
+            (headings or {}).get(panel, ""),
+        )
         for panel in panels or section.axes
         if panel in parts
     ]
     _grid(section, name, rows, columns, caption)
 
 
-def _what_methods_were_told(section: Section) -> None:
-    sentences = [
-        f"Given {KNOWLEDGE[knowledge]}: {'; '.join(section.styles[method].label for method in methods)}."
-        for knowledge, methods in section.runs.groupby("knowledge", sort=False)["method"].unique().items()
-    ]
-    if sentences:
-        section.text(" ".join(sentences))
-
-
 def _free_axes(runs: pd.DataFrame, axes: Sequence[str]) -> list[str]:
-    """Those that vary, and do not just follow the ones before. The best x axis comes first."""
+    """Return the axes that vary independently of those before them, with the best x axis first."""
     free: list[str] = []
     for axis in axes:
         if len(runs[[*free, axis]].drop_duplicates()) > (len(runs[free].drop_duplicates()) if free else 1):
@@ -142,16 +130,19 @@ def _against(
 
 
 def _grid(section: Section, name: str, rows: Sequence[Row], columns: Sequence[Column], caption: str) -> None:
-    """Too many columns for a page go on below."""
+    """Add a figure of rows × columns. Columns that do not fit its width go on below."""
     present = {method for column in columns for method in column.runs["method"].unique()}
     rows = [row for row in rows if present.intersection(row.methods or present)]
     if not rows:
         return
     numeric = all(is_numeric(column.runs[column.x]) for column in columns)
-    bands = -(-len(columns) // (MOST_COLUMNS if numeric else 2))
-    across = -(-len(columns) // bands)
+    fitting = max(int(figure_width() / LEAST_INCHES["curves" if numeric else "dots"]), 1)
+    tiers = math.ceil(len(columns) / fitting)
+    across = math.ceil(len(columns) / tiers)
+    # With the few repetitions of the quick size, bands would fill the panel and hide the lines.
+    bands = section.size != "quick" or not numeric
     width = "column" if across == 1 and (numeric or columns[0].runs[columns[0].x].nunique() <= 3) else "page"
-    figure, axes = new_figure(bands * len(rows), across, width, 1.5 if numeric else 1.7, sharey="row")
+    figure, axes = new_figure(tiers * len(rows), across, width, 1.5 if numeric else 1.7, sharey="row")
     data = []
     for index, column in enumerate(columns):
         summary = _with_floor(section, column.runs, [column.x], [row.metric for row in rows])
@@ -159,7 +150,7 @@ def _grid(section: Section, name: str, rows: Sequence[Row], columns: Sequence[Co
             shown = summary[summary["metric"] == row.metric]
             shown = shown[shown["method"].isin([*row.methods, FLOOR])] if row.methods else shown
             ax = axes[index // across * len(rows) + offset, index % across]
-            curves(ax, shown, column.x, section.styles)
+            curves(ax, shown, column.x, section.styles, bands)
             ax.set_title(for_plot(column.heading) if offset == 0 else "")
             if index % across:
                 ax.set_ylabel("")
@@ -167,11 +158,15 @@ def _grid(section: Section, name: str, rows: Sequence[Row], columns: Sequence[Co
                 ax.set_xlabel("")
                 ax.tick_params(labelbottom=numeric)
             data.append(pd.DataFrame(column.place, index=shown.index).join(shown))
-    for index in range(len(columns), bands * across):
+    for index in range(len(columns), tiers * across):
         for ax in axes[-len(rows) :, index % across]:
             ax.remove()
-    legend(figure)
     table = pd.concat(data, ignore_index=True).drop_duplicates()
+    legend(figure, table)
+    if not bands:
+        caption = caption.replace(
+            INTERVALS, "Means. At the quick size, their intervals are in the CSV file only."
+        )
     first = dict.fromkeys(key for column in columns for key in (*column.place, column.x))
     section.figure(name, figure, table[[*first, *table.columns.drop(list(first))]], caption)
 
@@ -184,7 +179,7 @@ def _by_method(section: Section, name: str, runs: pd.DataFrame) -> None:
     ticks = [[label.get_text() for label in ax.get_yticklabels()] for ax in axes[0]]
     for ax, own, before in zip(axes[0, 1:], ticks[1:], ticks, strict=False):
         ax.tick_params(labelleft=own != before)
-    legend(figure)
+    legend(figure, summary)
     section.figure(name, figure, summary, INTERVALS)
 
 

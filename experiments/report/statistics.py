@@ -1,24 +1,54 @@
-"""Means with 95% intervals, and paired differences. A failed run is counted beside the mean that lacks it."""
+"""Means with 95% intervals, paired differences, and which methods are best."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from coco.arrays import Floats
 from coco.metrics import METRICS
+from coco.stats.multiple_testing import holm
 from experiments.harness.store import MEASURES
 from experiments.report.styles import FLOOR, Style, title, value_text
+from experiments.report.tables import COUNT, Bold
 
-UPPER_TAIL = 0.975
+LEVEL = 0.05
+UPPER_TAIL = 1 - LEVEL / 2
 RANGES = dict.fromkeys(METRICS, (0.0, 1.0)) | {"mcc": (-1.0, 1.0)} | dict.fromkeys(MEASURES, (0.0, np.inf))
 ESTIMATE = ["mean", "low", "high", "n", "failed"]
+# A metric that is not listed has no best value: an alarm is right on some data and wrong on other data.
+HIGHER_IS_BETTER = dict.fromkeys(
+    ("precision", "recall", "f1", "mcc", "auroc", "average_precision", "edge_f1", "set_agreement"), True
+) | {"fpr": False}
 
 
 def means(runs: pd.DataFrame, by: Sequence[str] = (), metrics: Sequence[str] = ("f1",)) -> pd.DataFrame:
-    """Columns: *by, method, metric, mean, low, high, n, failed. A run that two panels share counts once."""
+    """Return the mean of each metric with its 95% interval, for each method and value of `by`.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Rows of `Section.runs`. A run that two panels share counts once.
+    by : sequence of str
+        The columns that tell settings apart.
+    metrics : sequence of str
+        The columns to average.
+
+    Returns
+    -------
+    DataFrame
+        The columns of `by`, then `method`, `metric`, `mean`, `low`, `high`, `n` (the runs on which the
+        metric is defined) and `failed`.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"method": "coco", "status": "ok", "f1": [0.4, 0.5, 0.6]})
+    >>> means(runs).loc[0, ["mean", "low", "high"]].astype(float).round(2).tolist()
+    [0.5, 0.25, 0.75]
+    """
     keys = list(dict.fromkeys([*by, "method"]))
     runs = runs.drop_duplicates([*keys, "run"]) if "run" in runs else runs
     parts = []
@@ -32,7 +62,7 @@ def means(runs: pd.DataFrame, by: Sequence[str] = (), metrics: Sequence[str] = (
 
 
 def paired(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str], reference: str) -> pd.DataFrame:
-    """As `means`, of each method minus the reference on the data sets that both finished."""
+    """Return a table like that of `means`, of each method minus the reference on the data sets of both."""
     keys = [*by, "dataset"]
     marked = runs.assign(failed=runs["status"] != "ok")
     each = (
@@ -53,8 +83,32 @@ def paired(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str], refere
     return pd.concat(parts, ignore_index=True)[[*by, "method", "metric", *ESTIMATE]]
 
 
+def mark_best(
+    summary: pd.DataFrame,
+    runs: pd.DataFrame,
+    by: Sequence[str],
+    styles: Mapping[str, Style],
+    higher_is_better: Mapping[str, bool] = HIGHER_IS_BETTER,
+) -> pd.DataFrame:
+    """Return `summary` with a column `best`: the best mean of a setting, or not significantly behind it.
+
+    `summary` is `means(runs, by, ...)`. Oracles see the truth, so they are not ranked.
+    """
+    ranked = [name for name, style in styles.items() if not style.oracle]
+    metrics = [metric for metric in summary["metric"].unique() if metric in higher_is_better]
+    runs = runs[runs["method"].isin(ranked) & (runs["status"] == "ok")]
+    best: set[tuple[Any, ...]] = set()
+    for setting, part in runs.groupby(_settings(runs, by), sort=False):
+        scores = part.groupby(["dataset", "method"])[metrics].mean().unstack("method")
+        for metric in metrics:
+            signed = scores[metric] if higher_is_better[metric] else -scores[metric]
+            best.update((setting, method, metric) for method in _not_behind(signed))
+    places = zip(_settings(summary, by), summary["method"], summary["metric"], strict=True)
+    return summary.assign(best=[place in best for place in places])
+
+
 def interval(values: ArrayLike) -> tuple[float, float, float]:
-    """The mean and its interval: Wilson's for values of 0 and 1, else Student's. NaN is left out."""
+    """Return the mean without NaN, and its interval: Wilson's for values of 0 and 1, else Student's."""
     sample = pd.Series(np.asarray(values, dtype=float)).dropna()
     mean, count = sample.mean(), len(sample)
     low, high = _wilson(mean, count) if _is_binary(sample) else _student(mean, sample.std(), count)
@@ -62,32 +116,50 @@ def interval(values: ArrayLike) -> tuple[float, float, float]:
 
 
 def interval_text(mean: float, low: float, high: float, digits: str = "z.2f") -> str:
+    """Return a text such as "0.50 [0.25, 0.75]"."""
     if np.isnan(mean):
         return "–"
     return f"{mean:{digits}}" if np.isnan(low) else f"{mean:{digits}} [{low:{digits}}, {high:{digits}}]"
 
 
 def wide(summary: pd.DataFrame, styles: Mapping[str, Style], across: str = "metric") -> pd.DataFrame:
-    """For reading: a column for each value of `across`, and a text in each cell."""
-    keys = [name for name in summary.columns if name not in ESTIMATE and name != across]
+    """Return a summary as texts for reading, with a column for each value of `across`.
+
+    The table says what each method was given. Its column n holds the largest count of a row, and a cell
+    that rests on fewer runs gives its own. Cells that `mark_best` marked are bold.
+    """
+    keys = [name for name in summary.columns if name not in (*ESTIMATE, "best", across)]
     if across != "metric" and summary["metric"].nunique() == 1 and len(keys) > 1:
         keys.remove("metric")
-    names = {"method": {name: style.label for name, style in styles.items()}}
-    names["metric"] = {metric: title(metric) for metric in summary["metric"].unique()}
-    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    given = {style.label: style.given for style in styles.values() if style.given}
+
+    def text(key: str, value: Any) -> str:
+        if key == "method" and value in styles:
+            return styles[value].label
+        return title(value) if key == "metric" else value_text(value)
+
+    estimates: dict[tuple[str, ...], dict[str, Any]] = {}
     for row in summary.to_dict("records"):
-        *place, column = (names.get(key, {}).get(row[key], value_text(row[key])) for key in (*keys, across))
-        digits = "z.0f" if row["metric"] == "peak_mb" else "z.3f" if row["metric"] in MEASURES else "z.2f"
-        text = interval_text(row["mean"], row["low"], row["high"], digits)
-        cells = rows.setdefault(tuple(place), dict(zip(map(title, keys), place, strict=True)))
-        cells[column] = (
-            f"{text} ({row['failed']} of {row['failed'] + row['n']} failed)" if row["failed"] else text
+        place = tuple(text(key, row[key]) for key in keys)
+        estimates.setdefault(place, {})[text(across, row[across])] = row
+    columns = list(dict.fromkeys(column for cells in estimates.values() for column in cells))
+    rows = []
+    for place, cells in estimates.items():
+        count = max(cell["n"] for cell in cells.values())
+        rows.append(
+            [*place, count, *(_cell(cells[name], count) if name in cells else "" for name in columns)]
         )
-    return pd.DataFrame(list(rows.values())).fillna("")
+    if given and across == "method":
+        rows.insert(0, ["Given", *[""] * len(keys), *(given.get(name, "") for name in columns)])
+    table = pd.DataFrame(rows, columns=[*map(title, keys), COUNT, *columns], dtype=object)
+    if given and "method" in keys:
+        position = keys.index("method")
+        table.insert(position + 1, "Given", [given.get(row[position], "") for row in rows], True)
+    return table
 
 
 def chance_floor(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs that calling every pair confounded would give. They follow from the truths alone."""
+    """Return the runs that calling every pair confounded would give. They follow from the truths alone."""
     floor = runs[runs["pairs"].notna()]
     share = (floor["true_pairs"] / floor["pairs"]).astype(float)
     some, mixed = share.where(share > 0), 0 * share.where((share > 0) & (share < 1))
@@ -96,6 +168,38 @@ def chance_floor(runs: pd.DataFrame) -> pd.DataFrame:
     return floor.assign(
         method=FLOOR, status="ok", run=floor["dataset"], **dict.fromkeys(RANGES, np.nan) | scores
     )
+
+
+def _settings(table: pd.DataFrame, by: Sequence[str]) -> np.ndarray:
+    """Return a text for each row that names its setting, because NaN does not equal itself."""
+    columns = [map(value_text, table[key]) for key in by]
+    return np.array([repr(values[1:]) for values in zip(table.index, *columns, strict=True)])
+
+
+def _not_behind(scores: pd.DataFrame) -> list[str]:
+    """Return the column with the highest mean, and those that paired t-tests cannot tell from it.
+
+    One method or one data set allows no comparison, so none is returned then.
+    """
+    scores = scores.dropna(axis="columns", how="all")
+    if min(scores.shape) < 2:
+        return []
+    leader = scores.mean().idxmax()
+    gaps = scores.drop(columns=leader).rsub(scores[leader], axis="index")
+    statistics = (gaps.mean() / gaps.sem()).clip(lower=0)
+    pvalues = np.nan_to_num(2 * stdtr(gaps.count().to_numpy() - 1, -statistics.to_numpy()), nan=1)
+    return [leader, *gaps.columns[holm(pvalues) >= LEVEL]]
+
+
+def _cell(estimate: Mapping[str, Any], usual_count: int) -> str:
+    metric, count, failed = estimate["metric"], estimate["n"], estimate["failed"]
+    digits = "z.0f" if metric == "peak_mb" else "z.3f" if metric in MEASURES else "z.2f"
+    text = interval_text(estimate["mean"], estimate["low"], estimate["high"], digits)
+    if failed:
+        text += f" ({failed} of {failed + count} failed)"
+    elif 0 < count < usual_count:
+        text += f" (n={count})"
+    return Bold(text) if estimate.get("best") else text
 
 
 def _moments(runs: pd.DataFrame, keys: Sequence[str], metric: str) -> tuple[pd.DataFrame, pd.Series]:

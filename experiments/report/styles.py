@@ -1,12 +1,15 @@
 """How a method looks and is named, the same in every figure and table of a report."""
 
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 # Paul Tol's colours for colour-blind readers, apart from those that the built-in methods take.
-SPARE_COLOURS = ("#EE3377", "#117733", "#997700", "#44AA99", "#AA4499", "#CC3311", "#6699CC", "#663333")
-MARKERS = "osD^v<>ph"
-VARIANT_DASHES = ("-", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 1.5)))
+SPARE_COLOURS = ("#EE3377", "#CC3311", "#663333", "#997700", "#6699CC", "#EE99AA", "#117733", "#225555")
+# Markers and dashes tell lines apart in grey. Dots are kept for chance.
+MARKERS = "osD^vP<>Xph*"
+DASHES = ("-", (0, (4, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (2, 1)), (0, (9, 1.5)), (0, (4, 1, 1, 1, 1, 1)))
 FLOOR = "chance"  # stands in for a chance baseline where none was run
 
 TITLES = {
@@ -49,40 +52,72 @@ class Style:
     dashes: Any = "-"
     oracle: bool = False
     chance: bool = False
+    given: str = ""  # what the method had besides the data, such as "the DAG"
+
+    @property
+    def full_label(self) -> str:
+        """The label, with what the method was given."""
+        return f"{self.label}, given {self.given}" if self.given and not self.chance else self.label
 
 
 def title(column: str) -> str:
+    """Return the heading for a column of results.csv."""
     return TITLES.get(column, column)
 
 
 def value_text(value: Any) -> str:
-    """A setting's value as it is typed."""
+    """Return a setting's value as it is typed."""
     if value is None or value != value:
         return "none"
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
-def styles_of(layouts: dict[str, dict[str, Any]], experiment: str) -> dict[str, Style]:
-    """Variants share their method's colour, and differ in marker and dashes."""
-    everywhere = {name: shown for layout in layouts.values() for name, shown in layout["methods"].items()}
-    markers = {name: MARKERS[index % len(MARKERS)] for index, name in enumerate(everywhere)}
-    uncoloured = list(
-        dict.fromkeys(
-            name
-            for layout in layouts.values()
-            for name, shown in layout["methods"].items()
-            if not shown["colour"]
-        )
-    )
+def styles_of(
+    layouts: dict[str, dict[str, Any]], experiment: str, given: Mapping[str, str] | None = None
+) -> dict[str, Style]:
+    """Return the style of each method of one experiment, and of the chance floor."""
+    groups = [layout["methods"] for layout in layouts.values()]
+    markers, dashes = _assign(groups, _least_used(MARKERS)), _assign(groups, _least_used(DASHES))
+    own_colours = {name: look["colour"] for group in groups for name, look in group.items() if look["colour"]}
+    colours = _assign(groups, _most_distant_colour, own_colours)
     methods = layouts[experiment]["methods"]
-    labels = [shown["label"] for shown in methods.values()]
-    styles: dict[str, Style] = {}
-    for name, shown in methods.items():
-        colour = shown["colour"] or SPARE_COLOURS[uncoloured.index(name) % len(SPARE_COLOURS)]
-        label = shown["label"] if labels.count(shown["label"]) == 1 else name
-        alike = sum(style.colour == colour for style in styles.values())
-        dashes = ":" if shown["chance"] else "--" if shown["oracle"] else VARIANT_DASHES[alike % 4]
-        if shown["oracle"] and "oracle)" not in label:
+    labels = [look["label"] for look in methods.values()]
+    styles = {}
+    for name, look in methods.items():
+        label = look["label"] if labels.count(look["label"]) == 1 else name
+        if look["oracle"] and "oracle)" not in label:
             label += " (oracle)"
-        styles[name] = Style(label, colour, markers[name], dashes, shown["oracle"], shown["chance"])
+        styles[name] = Style(
+            label,
+            look["colour"] or colours[name],
+            markers[name],
+            ":" if look["chance"] else dashes[name],
+            look["oracle"],
+            look["chance"],
+            (given or {}).get(name, ""),
+        )
     return styles | {FLOOR: styles.get(FLOOR, Style("Chance (all pairs)", "#777777", "", ":", chance=True))}
+
+
+def _assign(
+    groups: list[dict[str, Any]], choose: Callable[[list[Any]], Any], fixed: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Give each method one value, chosen in view of those of the methods that share an experiment with it."""
+    chosen = dict(fixed or {})
+    for name in (name for group in groups for name in group):
+        if name not in chosen:
+            beside = {other for group in groups if name in group for other in group}
+            chosen[name] = choose([value for other, value in chosen.items() if other in beside])
+    return chosen
+
+
+def _least_used(choices: Sequence[Any]) -> Callable[[list[Any]], Any]:
+    return lambda taken: min(choices, key=taken.count)
+
+
+def _most_distant_colour(taken: list[str]) -> str:
+    def distance(colour: str) -> float:
+        gaps = (math.dist(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:])) for other in taken)
+        return min(gaps, default=0)
+
+    return max(SPARE_COLOURS, key=distance)

@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.image import imread
 from scipy import stats
 
 from coco.metrics import evaluate
 from experiments.harness.store import Store
+from experiments.report.comparison import who_leads
 from experiments.report.drawing import curves, legend, new_figure
 from experiments.report.section import load_section
-from experiments.report.statistics import chance_floor, interval, means, paired, wide
-from experiments.report.styles import Style, styles_of
+from experiments.report.statistics import chance_floor, interval, mark_best, means, paired, wide
+from experiments.report.styles import FLOOR, Style, styles_of
 from experiments.report.tables import cells_of, latex, markdown
 
 FORMAT_1 = Path(__file__).with_name("format1.sqlite")  # never regenerate it: it stands for users' stores
@@ -175,7 +177,123 @@ def test_methods_keep_their_look_across_experiments_and_oracles_are_marked():
     styles = styles_of(layouts, "one")
     assert styles["b"] == styles_of(layouts, "two")["b"]
     assert styles["a"].colour != styles["b"].colour and styles["a"].marker != styles["b"].marker
-    assert (styles["star"].label, styles["star"].dashes) == ("S (oracle)", "--")
+    assert styles["star"].label == "S (oracle)"
+
+
+def test_lines_differ_without_colour_and_a_new_method_gets_an_unlike_colour():
+    def methods(names, colour=None):
+        return {name: {"label": name, "colour": colour, "oracle": True, "chance": False} for name in names}
+
+    layouts = {
+        "before": {"methods": methods("abcdefghijklmno")},
+        "here": {"methods": methods("amgxyz", "#009E73") | methods(["plug-in"])},
+    }
+    styles = styles_of(layouts, "here")
+    del styles[FLOOR]
+    new = [styles[name] for name in "axyz"]
+    assert len({style.marker for style in new}) == len({style.dashes for style in new}) == 4
+    red, green, blue = bytes.fromhex(styles["plug-in"].colour[1:])
+    assert green < max(red, blue)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_best_is_marked_with_those_that_scipy_cannot_tell_from_it(seed):
+    rng = np.random.default_rng(seed)
+    shared = rng.normal(0, 0.2, 10)
+    scores = {name: shared + rng.normal(rng.uniform(0, 0.08), 0.03, 10) for name in "abc"}
+    runs = table_of(**scores, star=shared + 1).assign(hide=None)
+    styles = {name: Style(name, "#000000", oracle=name == "star") for name in (*scores, "star")}
+
+    for sign in (1, -1):
+        summary = mark_best(means(runs, ["hide"], ["mcc"]), runs, ["hide"], styles, {"mcc": sign > 0})
+
+        leader = max(scores, key=lambda name: sign * scores[name].mean())
+        (low, far), (high, near) = sorted(
+            (stats.ttest_rel(scores[leader], scores[name]).pvalue, name) for name in scores if name != leader
+        )
+        behind = set() if low >= 0.025 else {far} if high >= 0.05 else {far, near}
+        assert set(summary.loc[summary["best"], "method"]) == set(scores) - behind
+
+
+def test_a_table_has_methods_as_columns_with_n_and_what_each_was_given():
+    runs = table_of(a=[0.9, 0.8, 0.7], b=[0.9, 0.8, 0.7], c=[0.4, 0.3, np.nan])
+    styles = {
+        name: Style(name.upper(), "#000000", given="the DAG" if name == "a" else "none") for name in "abc"
+    }
+    summary = mark_best(means(runs, [], ["mcc"]), runs, [], styles)
+
+    assert markdown(cells_of(wide(summary, styles, "method"))).splitlines()[:4] == [
+        "| Metric | n | A | B | C |",
+        "|---|---|---|---|---|",
+        "| Given |  | the DAG | none | none |",
+        "| MCC | 3 | **0.80 [0.55, 1.00]** | **0.80 [0.55, 1.00]** | 0.35 [-0.29, 0.99] (n=2) |",
+    ]
+    assert "A in 1 of 1 setting and B in 1 of 1" in who_leads(summary, "mcc", styles)
+
+
+def test_an_oracle_is_said_to_have_what_it_reads(desk, stored):
+    assert desk.coco("report", "out") == 0
+    for name in ("means", "by_n_latents"):
+        given = desk.csv(f"out/sweep/{name}.csv").groupby("method")["given"].first()
+        assert given["coco_oracle_partitions"] == "the true partitions"
+        assert given["mine.Sometimes"] == "no graph"
+    page = (stored / "report.html").read_text(encoding="utf-8")
+    assert page.index("Summary") < page.index("Best by F1") < page.index("<figure>")
+
+
+def test_a_users_metric_is_scored_from_stored_predictions(desk, stored, capsys):
+    desk.write(
+        "own.py",
+        "def recall(detection, truth):\n"
+        "    if truth.confounded:\n"
+        "        return len(detection.flagged & truth.confounded) / len(truth.confounded)\n"
+        "recall.higher_is_better = True\n"
+        "def broken(detection, truth):\n"
+        "    return 'high'\n",
+    )
+    assert desk.coco("report", "out", "--metrics", "own.recall,f1") == 0
+    rows = desk.csv()
+    assert rows["own.recall"].notna().any()
+    np.testing.assert_allclose(rows["own.recall"], rows["recall"])
+    table = desk.csv("out/sweep/means.csv").query("metric == 'own.recall'")
+    assert table.loc[table["method"] == "all_pairs", "best"].any()
+
+    assert desk.coco("report", "out", "--metrics", "own.broken,mcc") == 1
+    assert "own.broken is left out" in capsys.readouterr().err
+    assert set(desk.csv("out/sweep/means.csv")["metric"]) == {"mcc", "seconds"}
+    assert desk.coco("report", "out", "--metrics", "own.absent") == 2
+    assert (stored / "results.sqlite").read_bytes() == FORMAT_1.read_bytes()
+
+
+def test_figures_take_a_style_file_and_a_size(desk, stored, capsys):
+    desk.write("journal.mplstyle", "savefig.dpi: 100\nfigure.facecolor: ff0000\n")
+    assert desk.coco("report", "out", "--style", "journal.mplstyle", "--size", "5.5x4") == 0
+    image = imread(stored / "sweep/by_n_latents.png")
+    assert image.shape[:2] == (400, 550) and image[0, 0, :3].tolist() == [1, 0, 0]
+
+    desk.write("bad.mplstyle", "font.size: huge\n")
+    for option in ("--size=0", "--size=nan", "--size=3x", "--style=bad.mplstyle", "--style=absent"):
+        assert desk.coco("report", "out", option) == 2
+    assert "Traceback" not in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+@pytest.mark.parametrize("preamble", [r"\usepackage[margin=1in]{geometry}", r"\usepackage{graphicx}"])
+def test_latex_tables_compile_within_the_page(tmp_path, preamble):
+    rng = np.random.default_rng(0)
+    runs = table_of(**{f"Method Π-{index}, a variant": rng.normal(0, 0.3, 4) for index in range(14)})
+    runs = pd.concat(runs.assign(size=size) for size in range(40))
+    styles = {name: Style(name, "#000000", given="the equivalence class") for name in runs["method"]}
+    many = wide(mark_best(means(runs, ["size"], ["mcc"]), runs, ["size"], styles), styles, "method")
+    wordy = pd.DataFrame({"Claim": ["Some words, " * 30] * 20, "[Name]": HOSTILE + ' "x"', "Why": "a " * 99})
+    body = "\n\n".join(latex(cells_of(table)) for table in (many, wordy, wordy.iloc[:0]))
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}{preamble}\begin{{document}}{body}\end{{document}}",
+        encoding="utf-8",
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout[-2000:]
 
 
 def test_curves_draw_the_means_with_bands_and_mark_failures():

@@ -1,0 +1,88 @@
+"""Tables that compare methods: a column for each method, with the best in bold."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from coco.wording import counted, listed
+from experiments.report.section import Section
+from experiments.report.statistics import mark_best, means, paired, wide
+from experiments.report.styles import Style, title
+
+INTERVALS = "Means with 95% intervals."
+BOLD = (
+    "Bold marks the best mean and those not significantly behind it (paired t-tests at 5%, with Holm's "
+    "correction). Oracles are not ranked."
+)
+
+
+def method_table(
+    section: Section,
+    name: str,
+    runs: pd.DataFrame,
+    by: Sequence[str] = (),
+    metrics: Sequence[str] | None = None,
+    caption: str = "",
+    styles: Mapping[str, Style] | None = None,
+) -> pd.DataFrame:
+    """Add a table with a column for each method, and a row for each metric and value of `by`.
+
+    Parameters
+    ----------
+    section : Section
+        The experiment whose report gets the table.
+    name : str
+        The name of the table's files.
+    runs : DataFrame
+        Rows of `section.runs`.
+    by : sequence of str
+        The columns that tell settings apart. Any other setting is averaged over.
+    metrics : sequence of str, optional
+        By default, those of the experiment.
+    caption : str
+        Put before the sentences that explain the cells.
+    styles : mapping, optional
+        By default, those of the experiment.
+
+    Returns
+    -------
+    DataFrame
+        The numbers of the table, as from `means`, with the column `best`.
+    """
+    styles = styles or section.styles
+    summary = means(runs, by, list(dict.fromkeys(metrics or section.metrics)))
+    summary = mark_best(summary, runs, by, styles, section.results.higher_is_better)
+    sentences = [caption, INTERVALS, "n counts the data sets on which the metric is defined."]
+    if summary["best"].any():
+        sentences.append(BOLD)
+    section.table(name, wide(summary, styles, "method"), " ".join(sentences).strip(), summary)
+    return summary
+
+
+def comparison(
+    section: Section, runs: pd.DataFrame, by: list[str], suffix: str = "", where: str = ""
+) -> pd.DataFrame:
+    """Add a table of means and one of paired differences, and return the means."""
+    summary = method_table(section, f"means{suffix}", runs, by, [*section.metrics, "seconds"], where.strip())
+    methods = list(runs["method"].unique())
+    if len(methods) > 1:
+        reference = section.layout["reference"] if section.layout["reference"] in methods else methods[0]
+        differences = paired(runs, by, section.metrics, reference)
+        label = section.styles[reference].full_label
+        caption = f"{where}Each method minus {label}, on the same data sets. {INTERVALS}"
+        section.table(
+            f"differences{suffix}", wide(differences, section.styles, "method"), caption, differences
+        )
+    return summary
+
+
+def who_leads(summary: pd.DataFrame, metric: str, styles: Mapping[str, Style]) -> str:
+    """Return a sentence that counts the settings in which each method is marked as best."""
+    rows = summary[summary["metric"] == metric]
+    wins = rows.groupby("method", sort=False).agg(won=("best", "sum"), settings=("best", "size"))
+    wins = wins[wins["won"] > 0].sort_values("won", ascending=False, kind="stable")
+    leaders = [
+        f"{styles[method].label} in {won} of {counted(settings, 'setting')}"
+        for method, won, settings in wins.itertuples()
+    ]
+    return f"Best by {title(metric)}, or not significantly behind: {listed(leaders)}." if leaders else ""
