@@ -1,5 +1,7 @@
 """The shifts of each variable given a choice of parents, tested once and shared by every search."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from coco.arrays import Floats, Ints
@@ -8,7 +10,7 @@ from coco.graph import Graph
 from coco.graphs.search import Cost, Search, best_members, least_total_correlation
 from coco.parallel import progress
 from coco.partitions import differences, partition_labels
-from coco.shift import pairwise_pvalues
+from coco.shift import PairwiseTests
 
 DIRECTIONS = ("mss", "soft_mss", "total_correlation")
 
@@ -16,8 +18,12 @@ Family = tuple[str, tuple[str, ...]]  # a variable and its parents
 
 
 class Mechanisms:
+    """The shift tests and partitions of one data set, computed when they are first asked for."""
+
     def __init__(self, data: MultiContextData, test: str, alpha: float, correction: str, seed: int) -> None:
-        self.data, self.test, self.alpha, self.correction, self.seed = data, test, alpha, correction, seed
+        self.data, self.alpha, self.correction, self.seed = data, alpha, correction, seed
+        # A search tries one set of parents on several variables in a row.
+        self._tests_given = lru_cache(maxsize=1)(lambda parents: PairwiseTests(data, parents, test))
         self._pvalues: dict[Family, Floats] = {}
         self._labels: dict[Family, Ints] = {}
 
@@ -25,7 +31,7 @@ class Mechanisms:
         if (name, parents) not in self._pvalues:
             # A stream for each family, so that the order of the calls does not matter.
             rng = np.random.default_rng([self.seed, len(parents), *map(self.data.index, (name, *parents))])
-            self._pvalues[name, parents] = pairwise_pvalues(self.data, name, parents, test=self.test, rng=rng)
+            self._pvalues[name, parents] = self._tests_given(parents).pvalues(name, rng)
         return self._pvalues[name, parents]
 
     def labels(self, name: str, parents: tuple[str, ...]) -> Ints:
@@ -35,7 +41,7 @@ class Mechanisms:
         return self._labels[name, parents]
 
     def direct(self, graph: Graph, directions: str) -> Search:
-        """MSS counts the pairs of contexts that differ; its soft form sums 1 − p over them."""
+        """Return the class's best DAGs. MSS counts pairs of contexts that differ; soft MSS sums 1 − p."""
         if directions == "total_correlation":
             return least_total_correlation(graph, self.labels)
         with progress("Choosing directions", unit=" parent sets") as bar:

@@ -32,18 +32,49 @@ ASSUMPTIONS = (
 
 @dataclass(frozen=True)
 class CoCo:
-    """Two variables are confounded if their mechanisms shift in the same contexts more than by chance."""
+    """Two variables are confounded if their mechanisms shift in the same contexts more than by chance.
+
+    This is the method of Mameche, Vreeken and Kaltenpoth (AISTATS 2024). It needs two or more contexts, and
+    a DAG or an equivalence class (CPDAG).
+
+    Parameters
+    ----------
+    alpha : float
+        The level for each pair of variables. As in the paper, it is not corrected for their number.
+    shift_alpha : float
+        The level of one variable's shift tests.
+    correction : {"holm", "none"}
+        The correction over one variable's pairs of contexts.
+    test : {"fast", "kci", "kci_rank_one"}
+        The shift test. The paper's is "kci", which needs independent rows.
+    agreement : {"z", "two_sided", "exact"}
+        How two partitions are compared with chance. "exact" gives the permutation p-value.
+    directions : {"mss", "soft_mss", "total_correlation"}
+        How undirected edges are directed.
+    n_groups : int, optional
+        The number of confounded sets. By default it is estimated.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import coco
+    >>> from synth.eq3 import Eq3
+    >>> dataset = Eq3(protocol="offset").sample(np.random.default_rng(0))
+    >>> result = coco.detect(dataset.data, graph=dataset.truth.graph, method=coco.CoCo(agreement="exact"))
+    >>> len(result.partitions)
+    5
+    """
 
     name: ClassVar[str] = "coco"
     needs: ClassVar[frozenset[Need]] = frozenset({Need.CONTEXTS, Need.CLASS})
 
-    alpha: float = 0.05  # for each pair of variables, uncorrected as in Alg. 2
+    alpha: float = 0.05
     shift_alpha: float = 0.05
-    correction: str = "holm"  # over one variable's pairs of contexts
-    test: str = "fast"  # or kci, the paper's
-    agreement: str = "z"  # or two_sided, or exact for the permutation p-value
-    directions: str = "mss"  # how undirected edges are directed
-    n_groups: int | None = None  # the number of confounded sets; None estimates it
+    correction: str = "holm"
+    test: str = "fast"
+    agreement: str = "z"
+    directions: str = "mss"
+    n_groups: int | None = None
 
     def __post_init__(self) -> None:
         require_level("alpha", self.alpha)
@@ -55,12 +86,18 @@ class CoCo:
         if self.n_groups is not None:
             require_count("n_groups", self.n_groups, 1)
 
+    @property
+    def allows_dependent_rows(self) -> bool:
+        """Whether the shift test allows for clusters and series, which the kernel tests do not."""
+        return self.test == "fast"
+
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
+        """Return the verdicts. `coco.detector.run_detector` is the checked way to call this."""
         assert knowledge.graph is not None
         return self.from_graph(data, knowledge.graph, rng)
 
     def from_graph(self, data: MultiContextData, graph: Graph, rng: Generator) -> Detection:
-        """Alg. 3 given a DAG, Alg. 4 given an equivalence class."""
+        """Return the verdicts of Alg. 3 given a DAG, or those of Alg. 4 given an equivalence class."""
         seed = int(rng.integers(2**63))
         mechanisms = Mechanisms(data, self.test, self.shift_alpha, self.correction, seed)
         dag, notes = graph, []
@@ -69,8 +106,9 @@ class CoCo:
             dag, graph = search.member, search.graph
             if not search.exact:
                 notes.append("The class is too large to search exactly; a local search chose the directions.")
-            if tied := len(graph.undirected):
-                notes.append(f"The best DAGs disagree on {counted(tied, 'edge')}; one of them was used.")
+            if graph.undirected:
+                tied = counted(len(graph.undirected), "edge")
+                notes.append(f"The best DAGs disagree on {tied}; one of them was used.")
         labels = each(lambda name: mechanisms.labels(name, dag.parents(name)), data.variables, "Shift tests")
         found = self.from_partitions(dict(zip(data.variables, labels, strict=True)), data.contexts, rng)
         return replace(found, graph=graph, notes=tuple(notes))
@@ -78,7 +116,7 @@ class CoCo:
     def from_partitions(
         self, labels: Mapping[str, Ints], contexts: tuple[str, ...], rng: Generator
     ) -> Detection:
-        """Alg. 2."""
+        """Return the verdicts of Alg. 2, given each variable's partition as one label for each context."""
         names, findings = tuple(labels), []
         information, flagged = np.zeros((len(names),) * 2), np.zeros((len(names),) * 2, dtype=bool)
         for (i, a), (j, b) in combinations(enumerate(names), 2):
@@ -102,7 +140,7 @@ class CoCo:
         a, b = pair
         finding = Finding(a, b, agreement.z, agreement.pvalue, agreement.pvalue < self.alpha)
         if agreement.least_pvalue >= self.alpha:
-            return replace(finding, note=_why_blind(pair))
+            return replace(finding, note=_why_untestable(pair))
         both = refine(*pair.values())
         usual = np.bincount(both).argmax()
         moved = np.all([labels != labels[both == usual][0] for labels in pair.values()], axis=0)
@@ -114,9 +152,10 @@ class CoCo:
         )
 
 
-def _why_blind(pair: Mapping[str, Ints]) -> str:
+def _why_untestable(pair: Mapping[str, Ints]) -> str:
     for name, labels in pair.items():
-        if (groups := len(np.unique(labels))) == 1:
+        groups = len(np.unique(labels))
+        if groups == 1:
             return f"No shift was found in {name}, so it has none to share."
         if groups == len(labels):
             return f"{name} differs between all contexts, so shared shifts cannot be told from its own."
@@ -125,7 +164,7 @@ def _why_blind(pair: Mapping[str, Ints]) -> str:
 
 @dataclass(frozen=True)
 class _Oracle(CoCo):
-    """Told part of the truth. With `true_count` the pairs are those within that many confounded sets."""
+    """CoCo with part of the truth. With `true_count` it flags the pairs within the true number of sets."""
 
     needs: ClassVar[frozenset[Need]] = frozenset({Need.CONTEXTS, Need.TRUTH})
 
@@ -134,9 +173,9 @@ class _Oracle(CoCo):
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         assert knowledge.truth is not None
         if not self.true_count:
-            return self._told(data, knowledge, knowledge.truth, rng)
+            return self._with_truth(data, knowledge, knowledge.truth, rng)
         count = sum(len(children) > 1 for children in knowledge.truth.latents.values())
-        found = replace(self, n_groups=max(count, 1))._told(data, knowledge, knowledge.truth, rng)
+        found = replace(self, n_groups=max(count, 1))._with_truth(data, knowledge, knowledge.truth, rng)
         groups = (found.groups or ())[:count]
         within = pairs_within(groups)
         findings = (
@@ -145,7 +184,9 @@ class _Oracle(CoCo):
         )
         return replace(found, findings=tuple(findings), groups=groups)
 
-    def _told(self, data: MultiContextData, knowledge: Knowledge, truth: Truth, rng: Generator) -> Detection:
+    def _with_truth(
+        self, data: MultiContextData, knowledge: Knowledge, truth: Truth, rng: Generator
+    ) -> Detection:
         return super().detect(data, knowledge, rng=rng)
 
 
@@ -165,7 +206,9 @@ class CoCoOracleDag(_Oracle):
 
     name: ClassVar[str] = "coco_oracle_dag"
 
-    def _told(self, data: MultiContextData, knowledge: Knowledge, truth: Truth, rng: Generator) -> Detection:
+    def _with_truth(
+        self, data: MultiContextData, knowledge: Knowledge, truth: Truth, rng: Generator
+    ) -> Detection:
         return self.from_graph(data, truth.graph, rng)
 
 
@@ -175,7 +218,9 @@ class CoCoOraclePartitions(_Oracle):
 
     name: ClassVar[str] = "coco_oracle_partitions"
 
-    def _told(self, data: MultiContextData, knowledge: Knowledge, truth: Truth, rng: Generator) -> Detection:
+    def _with_truth(
+        self, data: MultiContextData, knowledge: Knowledge, truth: Truth, rng: Generator
+    ) -> Detection:
         if truth.oracle_partitions is None:
             raise InputError(
                 f"Method {self.name!r} needs the true partitions, which this data does not have."

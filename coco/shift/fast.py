@@ -6,30 +6,75 @@ up to the product of the two regressions' errors. That keeps the level when the 
 docs/coco.md gives the method in full.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import chdtrc
 
-from coco.arrays import Bools, Floats, Ints
+from coco.arrays import Floats, Ints
 from coco.data import Kind, MultiContextData
-from coco.stats.basis import parent_basis
-from coco.stats.transforms import indicators, robust_standardise
+from coco.dependent_rows import has_dependent_rows
+from coco.shift import dependent
+from coco.shift.linalg import product, whitening
+from coco.shift.propensity import BASIS_RIDGE, Block, Design, Propensity
+from coco.stats.transforms import common_levels, robust_standardise
+
+__all__ = ["BASIS_RIDGE", "MAX_TARGET_LEVELS", "ShiftTests", "shift_pvalues"]
 
 MAX_TARGET_LEVELS = 16
 POWERS = 4  # of the residual: its mean, spread, skew and tails
-BATCH_VALUES = 2_000_000  # held at once
-BASIS_RIDGE = 1e-7  # for each row; only there to absorb collinear terms
+BATCH_VALUES = 4_000_000  # held at once
 VARIANCE_FLOOR = 0.05  # a fraction of one row's variance: features that hardly vary give no evidence
 
 # Once glibc has freed a block this large it keeps smaller ones for reuse, instead of paging each in afresh.
 np.empty(BATCH_VALUES)
 
 
+def shift_pvalues(
+    data: MultiContextData, target: str, parents: Sequence[str], first: Ints, second: Ints
+) -> Floats:
+    """Return a p-value for each pair of contexts (first[k], second[k]), given by position."""
+    return ShiftTests(data, parents, first, second).pvalues(target)
+
+
+class ShiftTests:
+    """The tests of any target given these parents. Work that does not involve the target is done once."""
+
+    def __init__(self, data: MultiContextData, parents: Sequence[str], first: Ints, second: Ints) -> None:
+        design = Design(data, parents)
+        batches = _batches(design, first, second)
+        self.design, self.batches, self.n_pairs = design, batches, len(first)
+        self.propensity = lru_cache(maxsize=1)(
+            lambda index: Propensity(design, first[batches[index]], second[batches[index]])
+        )
+
+    @np.errstate()  # restores the buffer size
+    def pvalues(self, target: str) -> Floats:
+        """Return a p-value for each pair of contexts."""
+        np.setbufsize(256)  # with a larger one, NumPy copies broadcast operands, which doubles their time
+        test, pvalues = _Target(self.design, target), np.ones(self.n_pairs)
+        for index, batch in enumerate(self.batches):
+            pvalues[batch] = test.pvalues(self.propensity(index))
+        return pvalues
+
+
+def _batches(design: Design, first: Ints, second: Ints) -> list[Ints]:
+    """Split the pairs into square tiles of their matrix. Those share contexts, which makes products large."""
+    values_per_pair = design.n_functions**2 + (POWERS * design.n_weights) ** 2
+    if design.keeps_rows:
+        values_per_pair += 2 * int(design.sizes.mean()) * (POWERS + 2)
+    side = max(3, int((BATCH_VALUES / values_per_pair) ** 0.5))
+    if side >= len(design.sizes) and len(first):
+        return [np.arange(len(first))]
+    tiles = first // side * len(design.sizes) + second // side
+    order = np.argsort(tiles, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1) if len(first) else []
+
+
 @dataclass(frozen=True)
-class _Aspect:
+class _Change:
     """One way for a mechanism to differ: these weights of the parents times these features of the target."""
 
     weights: range
@@ -37,162 +82,135 @@ class _Aspect:
     share: float  # of the level
 
 
-@np.errstate()  # restores the buffer size
-def shift_pvalues(
-    data: MultiContextData, target: str, parents: Sequence[str], first: Ints, second: Ints
-) -> Floats:
-    """A p-value for each pair of contexts (first[k], second[k]), given by position."""
-    np.setbufsize(256)  # with a larger one, NumPy copies broadcast operands, which doubles their time
-    test = _Regressions(data, target, parents)
-    held = 2 * test.sizes.mean() * test.width + len(test.basis) ** 2 + len(test.weight_of) ** 2
-    # Square tiles of the matrix of pairs share their contexts, which makes few and large products.
-    tile = max(3, int((BATCH_VALUES / held) ** 0.5))
-    tiles = first // tile * len(data.sizes) + second // tile
-    order = np.argsort(tiles, kind="stable")
-    pvalues = np.ones(len(first))
-    for batch in np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1) if len(first) else ():
-        pvalues[batch] = test.pvalues(first[batch], second[batch])
-    return pvalues
+def _changes(design: Design, n_levels: int | None) -> list[_Change]:
+    """Return what to look for in a target with this many categories, or with None in a numeric one."""
+    constant, slopes = range(1), range(1, 1 + design.n_slopes)
+    curves = range(slopes.stop, design.n_weights)
+    if n_levels is None:
+        mean, spread, shape = range(1), range(1, 2), range(2, POWERS)
+        changes = [
+            _Change(constant, mean, 0.33),
+            _Change(slopes, mean, 0.25),
+            _Change(curves, mean, 0.22),
+            _Change(constant, spread, 0.11),
+            _Change(constant, shape, 0.06),
+            _Change(slopes, spread, 0.03),
+        ]
+    else:
+        every = range(n_levels)
+        changes = [_Change(constant, every, 2), _Change(slopes, every, 1), _Change(curves, every, 1)]
+    return [change for change in changes if change.weights and change.features]
 
 
-class _Regressions:
-    """What all pairs of contexts share. A pair's Gram matrix is the sum of its two contexts'."""
+class _Target:
+    """The target's half of the test. Each statistic is a sum of context residual × weight × feature."""
 
-    def __init__(self, data: MultiContextData, target: str, parents: Sequence[str]) -> None:
-        self.slices, self.sizes = data.slices, np.array(data.sizes)
-        basis = parent_basis(data, parents, rows=2 * sorted(data.sizes)[(len(data.sizes) - 1) // 2])
-        self.basis, self.weights = basis.functions, basis.weights
-        self.grams = [self.basis[:, rows] @ self.basis[:, rows].T for rows in self.slices]
-        constant, slopes = range(1), range(1, 1 + basis.slopes)
-        curves = range(slopes.stop, len(self.weights))
-        if data.kind(target) is Kind.CATEGORICAL:
-            self.levels: Floats | None = indicators(data.column(target), MAX_TARGET_LEVELS)
-            self.target, self.width = np.zeros(len(data.values)), 1 + len(self.levels)
-            every = range(len(self.levels))
-            aspects = [_Aspect(constant, every, 2), _Aspect(slopes, every, 1), _Aspect(curves, every, 1)]
+    def __init__(self, design: Design, name: str) -> None:
+        self.design, self.values = design, design.data.column(name)
+        self.levels = None
+        if design.data.kind(name) is Kind.CATEGORICAL:
+            self.levels = common_levels(self.values, MAX_TARGET_LEVELS)
         else:
-            self.levels, self.target, self.width = None, robust_standardise(data.column(target)), 1 + POWERS
-            mean, spread, shape = range(1), range(1, 2), range(2, POWERS)
-            aspects = [
-                _Aspect(constant, mean, 0.33),
-                _Aspect(slopes, mean, 0.25),
-                _Aspect(curves, mean, 0.22),
-                _Aspect(constant, spread, 0.11),
-                _Aspect(constant, shape, 0.06),
-                _Aspect(slopes, spread, 0.03),
-            ]
-        self.aspects = [aspect for aspect in aspects if aspect.weights and aspect.features]
-        self.runs = [(aspect.weights, feature) for aspect in self.aspects for feature in aspect.features]
+            self.values = robust_standardise(self.values)
+            self.moments = np.zeros((len(design.sizes), design.n_functions))
+            self.squares = np.zeros(len(design.sizes))
+            for context, rows, basis in design.blocks(range(len(design.sizes))):
+                self.moments[context] += basis.functions @ self.values[rows]
+                self.squares[context] += self.values[rows] @ self.values[rows]
+        self.n_features = POWERS if self.levels is None else len(self.levels)
+        self.changes = _changes(design, None if self.levels is None else len(self.levels))
+        self.runs = [(change.weights, feature) for change in self.changes for feature in change.features]
         self.weight_of = np.array([weight for weights, _ in self.runs for weight in weights])
         self.feature_of = np.array([feature for weights, feature in self.runs for _ in weights])
+        self.counts = np.array([len(change.weights) * len(change.features) for change in self.changes])
+        self.shares = np.array([change.share for change in self.changes])
 
-        self.totals = np.array([gram[0] for gram in self.grams])
-        self.moments = np.array([self.basis[:, rows] @ self.target[rows] for rows in self.slices])
-        self.squares = np.array([self.target[rows] @ self.target[rows] for rows in self.slices])
-
-    def pvalues(self, first: Ints, second: Ints) -> Floats:
-        rows, functions = self.sizes[first] + self.sizes[second], len(self.basis)
-        grams = np.empty((len(first), functions, functions))
-        for a, b, gram in zip(first.tolist(), second.tolist(), grams, strict=True):
-            np.add(self.grams[a], self.grams[b], out=gram)
-        whiten, freedom = _whitening(grams, BASIS_RIDGE * rows)
-        fits, noise = self._first_fits(whiten, first, second)
-
-        sides, moments = [], np.zeros((self.width, len(first), functions))
-        for context in np.union1d(first, second).tolist():
-            pairs, own = ((first == context) | (second == context)).nonzero()[0], self.slices[context]
-            terms = np.empty((self.width, len(pairs), self.sizes[context]))
-            self._fill(terms, own, first[pairs] == context, fits[:, pairs], noise[pairs])
-            moments[:, pairs] += _times(terms, self.basis[:, own].T)
-            sides.append((pairs, own, terms))
-        coefficients = (moments.transpose(1, 0, 2) @ whiten.transpose(0, 2, 1) @ whiten).transpose(1, 0, 2)
-
-        count = len(self.weight_of)
-        sums, covariance = np.zeros((len(first), count)), np.zeros((len(first), count, count))
-        seen, expected = np.zeros((2, len(first)))
-        for pairs, own, terms in sides:
-            terms -= _times(coefficients[:, pairs], self.basis[:, own])
-            surprise, features, weights = terms[0], terms[1:], self.weights[:, own]
-            sums[pairs] += _times(features * surprise, weights.T)[self.feature_of, :, self.weight_of].T
-            # Under the null a row's surprise has the variance e(1 − e), whichever context it fell in. Its
-            # square would be too small where one context has the parents' values to itself.
-            size = np.abs(surprise)
-            variance = np.abs(size - size * size)
-            seen[pairs] += np.vecdot(surprise, surprise)
-            expected[pairs] += variance.sum(axis=1)
-            features *= np.sqrt(variance, out=variance)
-            products = self._products(features, weights)
-            covariance[pairs] += products @ products.transpose(0, 2, 1)
+    def pvalues(self, propensity: Propensity) -> Floats:
+        n_pairs, n_statistics = len(propensity.first), len(self.weight_of)
+        if not n_statistics:  # no category is commoner than the rest
+            return np.ones(n_pairs)
+        sums = np.zeros((self.n_features, n_pairs, self.design.n_weights))
+        covariance = np.zeros((n_pairs, n_statistics, n_statistics))
+        seen, expected = np.zeros((2, n_pairs))
+        partial_sums = []
+        for block, features in self._residual_features(propensity):
+            scores = features * block.residual
+            sums[:, block.pairs] += product(scores, block.basis.weights.T)
+            seen[block.pairs] += np.vecdot(block.residual, block.residual)
+            expected[block.pairs] += np.vecdot(block.deviation, block.deviation)
+            features *= block.deviation
+            weighted = self._weighted(features, block)
+            covariance[block.pairs] += weighted @ weighted.transpose(0, 2, 1)
+            if has_dependent_rows(self.design.data):
+                partial_sums.append(dependent.sum_up(self.design.data, block, self._weighted(scores, block)))
         covariance *= (seen / np.maximum(expected, 1e-300))[:, None, None]
-        return self._combine(sums, covariance, 1 - freedom.sum(axis=1) / rows)
+        statistics = sums[self.feature_of, :, self.weight_of].T
+        if not partial_sums:
+            return self._chi_square_pvalues(statistics, covariance, propensity.residual_share)
+        variances = np.einsum("pii->pi", covariance) + VARIANCE_FLOOR
+        pvalues = dependent.pvalues(statistics, variances, partial_sums, propensity)
+        return _sidak(pvalues, np.repeat(self.shares / self.counts, self.counts)[None])
 
-    def _first_fits(self, whiten: Floats, first: Ints, second: Ints) -> tuple[Floats, Floats]:
-        """Coefficients of the log-odds of `second` and of the target, and the noise's variance."""
-        size, rows = self.sizes[first], self.sizes[first] + self.sizes[second]
-        moments = np.stack([self.totals[first], self.moments[first] + self.moments[second]], axis=1)
-        whitened = moments @ whiten.transpose(0, 2, 1)
-        fits, explained = (whitened @ whiten).transpose(1, 0, 2), (whitened**2).sum(axis=2).T
-        # Least squares on an indicator is Fisher's discriminant, which renoise into log-odds.
-        unexplained = np.maximum(size - explained[0], 1e-3) / rows
-        midpoint = (explained[0] / size + (size - explained[0]) / (rows - size)) / 2
-        fits[0] /= -unexplained[:, None]
-        fits[0, :, 0] += midpoint / unexplained - np.log(size / (rows - size))
-        noise = np.maximum(self.squares[first] + self.squares[second] - explained[1], 0) / rows
-        return fits, noise[:, None] + 1e-9
+    def _residual_features(self, propensity: Propensity) -> Iterator[tuple[Block, Floats]]:
+        """Yield each block with the target's features less their regression, as features × pairs × rows."""
+        with_features = self.design.repeatable(lambda: self._features(propensity))
+        moments = np.zeros((self.n_features, len(propensity.first), self.design.n_functions))
+        for block, features in with_features():
+            moments[:, block.pairs] += product(features, block.basis.functions.T)
+        coefficients = propensity.solve(moments)
+        for block, features in with_features():
+            features -= product(coefficients[:, block.pairs], block.basis.functions)
+            yield block, features
 
-    def _fill(self, terms: Floats, own: slice, is_first: Bools, fits: Floats, noise: Floats) -> None:
-        """Terms × pairs × rows: the surprise at the context, then the target's features. All in place."""
-        surprise, residual = terms[0], terms[1]
-        _times(fits, self.basis[:, own], out=terms[:2])
-        np.exp(np.minimum(surprise, 50, out=surprise), out=surprise)
-        surprise += 1
-        np.subtract(is_first[:, None] * 1.0, np.reciprocal(surprise, out=surprise), out=surprise)
+    def _features(self, propensity: Propensity) -> Iterator[tuple[Block, Floats]]:
+        """Yield each block with the indicators of the target's categories, or the powers of its residual."""
         if self.levels is not None:
-            terms[1:] = self.levels[:, None, own]
+            for block in propensity.blocks():
+                indicators = self.levels[:, None, None] == self.values[block.rows]
+                yield block, indicators * np.ones_like(block.residual)
             return
-        np.subtract(self.target[own], residual, out=residual)
-        damping = np.square(residual, out=terms[2])
-        damping *= 0.25
-        damping += noise
-        residual /= np.sqrt(damping, out=damping)  # bounded by 2, against heavy tails
-        for power in range(2, self.width):
-            np.multiply(terms[power - 1], residual, out=terms[power])
+        first, second = propensity.first, propensity.second
+        moments = self.moments[first] + self.moments[second]
+        fits = propensity.solve(moments[None])[0]
+        unexplained = self.squares[first] + self.squares[second] - np.vecdot(fits, moments)
+        noise = np.maximum(unexplained, 0) / propensity.n_rows + 1e-9
+        for block in propensity.blocks():
+            powers = np.empty((POWERS, *block.residual.shape))
+            residual, damping = powers[0], powers[1]
+            np.subtract(
+                self.values[block.rows], product(fits[block.pairs], block.basis.functions), out=residual
+            )
+            np.square(residual, out=damping)
+            damping *= 0.25
+            damping += noise[block.pairs, None]
+            residual /= np.sqrt(damping, out=damping)  # bounded by 2, against heavy tails
+            for power in range(1, POWERS):
+                np.multiply(powers[power - 1], residual, out=powers[power])
+            yield block, powers
 
-    def _products(self, features: Floats, weights: Floats) -> Floats:
-        """Pairs × statistics × rows."""
+    def _weighted(self, features: Floats, block: Block) -> Floats:
+        """Return each statistic's feature times its weight, as pairs × statistics × rows."""
+        if self.design.n_weights == 1:
+            return features.transpose(1, 0, 2)
         products, start = np.empty((len(self.weight_of), *features.shape[1:])), 0
         for run, feature in self.runs:
-            block = products[start : (start := start + len(run))]
-            np.multiply(weights[run.start : run.stop, None], features[feature], out=block)
+            weights = block.basis.weights[run.start : run.stop, None]
+            np.multiply(weights, features[feature], out=products[start : start + len(run)])
+            start += len(run)
         return products.transpose(1, 0, 2)
 
-    def _combine(self, sums: Floats, covariance: Floats, unfitted: Floats) -> Floats:
-        """Whitening makes the aspects independent χ² tests; Šidák's rule shares the level among them."""
-        whiten, freedom = _whitening(covariance, np.full(len(sums), VARIANCE_FLOOR))
-        starts = np.cumsum([0] + [len(aspect.weights) * len(aspect.features) for aspect in self.aspects[:-1]])
-        statistics = np.add.reduceat((whiten @ sums[:, :, None])[:, :, 0] ** 2, starts, axis=1)
+    def _chi_square_pvalues(self, statistics: Floats, covariance: Floats, residual_share: Floats) -> Floats:
+        """Return the p-values for independent rows, where whitening gives each change its own χ² test."""
+        whiten, freedom = whitening(covariance, np.full(len(statistics), VARIANCE_FLOOR))
+        starts = np.cumsum(self.counts) - self.counts
+        chi_squares = np.add.reduceat((whiten @ statistics[:, :, None])[:, :, 0] ** 2, starts, axis=1)
         # Fitting shrinks the residuals and so the variances. Weighted sums shrink alike; plain ones do not.
-        statistics[:, [aspect.weights.start == 0 for aspect in self.aspects]] *= unfitted[:, None]
+        chi_squares[:, [change.weights.start == 0 for change in self.changes]] *= residual_share[:, None]
         freedom = np.add.reduceat(freedom, starts, axis=1)
-        pvalues = np.minimum(chdtrc(np.maximum(freedom, 1), statistics), 1 - 1e-16)
-        shares = np.array([aspect.share for aspect in self.aspects]) * np.clip(freedom, 1e-9, 1)
-        return -np.expm1((np.log1p(-pvalues) * shares.sum(axis=1, keepdims=True) / shares).max(axis=1))
+        return _sidak(chdtrc(np.maximum(freedom, 1), chi_squares), self.shares * np.clip(freedom, 1e-9, 1))
 
 
-def _times(stacked: Floats, matrix: Floats, out: Floats | None = None) -> Floats:
-    """stacked @ matrix, as one product rather than one for each layer."""
-    out = np.empty((*stacked.shape[:2], matrix.shape[1])) if out is None else out
-    multiply = np.dot if len(matrix) == 1 else np.matmul  # matmul has no fast path for outer products
-    multiply(stacked.reshape(-1, len(matrix)), matrix, out=out.reshape(-1, out.shape[2]))
-    return out
-
-
-def _whitening(matrices: Floats, ridges: Floats) -> tuple[Floats, Floats]:
-    """Inverse Cholesky factors with a ridge, and the degrees of freedom that each row adds. In place."""
-    np.einsum("pii->pi", matrices)[:] += ridges[:, None]
-    for matrix in matrices.transpose(0, 2, 1):  # several times faster than NumPy's batched general inverse
-        factor, failed = dpotrf(matrix, overwrite_a=True)
-        if failed:
-            raise np.linalg.LinAlgError("A Gram matrix is not positive definite.")
-        matrix[:] = dtrtri(factor, overwrite_c=True)[0]
-    return matrices, 1 - ridges[:, None] * np.einsum("pij,pij->pi", matrices, matrices)
+def _sidak(pvalues: Floats, shares: Floats) -> Floats:
+    """Combine each row of p-values into one, sharing the level among them by Šidák's rule."""
+    log_passes = np.log1p(-np.minimum(pvalues, 1 - 1e-16))
+    return -np.expm1((log_passes * shares.sum(axis=1, keepdims=True) / shares).max(axis=1))

@@ -8,16 +8,16 @@ FAR = 2.0  # in spans of the middle 80%: five standard deviations of a normal la
 
 
 def uniform_ranks(values: Floats) -> Floats:
-    """Mid-ranks of a vector, scaled into (0, 1). Tied values share a rank.
+    """Return the mid-ranks of a vector, scaled into (0, 1). Tied values share a rank.
 
-    Equal to (scipy.stats.rankdata - 0.5) / n, without its slower stable sort or its import time.
+    This equals (scipy.stats.rankdata - 0.5) / n, without its slower stable sort or its import time.
     """
     _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
     return ((np.cumsum(counts) - counts / 2) / len(values))[level]
 
 
 def robust_standardise(values: Floats) -> Floats:
-    """Standardised, with far outliers drawn in on a log scale. Free of units, and linear in the bulk."""
+    """Return the values with mean 0 and variance 1, after drawing far outliers in on a log scale."""
     ordered, tenth = np.sort(values), len(values) // 10
     low, high = ordered[tenth], ordered[-1 - tenth]
     if high > low:
@@ -29,8 +29,13 @@ def robust_standardise(values: Floats) -> Floats:
     return centred / np.sqrt(centred @ centred / len(values)) if ordered[-1] > ordered[0] else 0 * values
 
 
-def indicators(codes: Floats, most: int) -> Floats:
-    """Levels × rows, for the `most` commonest levels. Levels that tie at the cut all go."""
+def common_levels(codes: Floats, most: int) -> Floats:
+    """Return the `most` commonest values. Those that tie at the cut are all left out."""
     levels, counts = np.unique(codes, return_counts=True)
     floor = np.sort(counts)[-most - 1] if len(levels) > most else 0
-    return (levels[counts > floor, None] == codes).astype(float)
+    return levels[counts > floor]
+
+
+def indicators(codes: Floats, most: int) -> Floats:
+    """Return the 0/1 indicators of the `most` commonest values, as levels × rows."""
+    return (common_levels(codes, most)[:, None] == codes).astype(float)

@@ -7,9 +7,12 @@ import tracemalloc
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
+from zlib import crc32
 
+import numpy as np
 import pandas as pd
-from numpy.random import default_rng
+from numpy.random import Generator, default_rng
+from numpy.typing import ArrayLike
 
 from coco.detection import Detection
 from coco.detector import Detector, run_detector
@@ -30,6 +33,17 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 def table(rows: Iterable[Row]) -> pd.DataFrame:
     return pd.DataFrame(list(rows), columns=["work", "measured", "target", "peak_mb"])
+
+
+def rate(shares: ArrayLike, digits: int = 1) -> str:
+    """Return the mean of independent shares, and its standard error, as percentages."""
+    shares = np.asarray(shares, dtype=float)
+    return f"{shares.mean():.{digits}%} ± {shares.std() / len(shares) ** 0.5:.{digits}%}"
+
+
+def stream(name: str) -> Generator:
+    """Return random numbers that depend on the name alone."""
+    return default_rng(crc32(name.encode()))
 
 
 def timed(work: Callable[[], Value]) -> tuple[Value, float]:

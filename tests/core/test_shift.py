@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from causallearn.utils.cit import CIT
-from scipy.stats import binom, chi2_contingency
+from scipy.stats import binom, chi2_contingency, ttest_ind
 
 from coco.data import Kind, MultiContextData
+from coco.dependent_rows import notice_series
 from coco.errors import InputError
-from coco.shift import fast, kernel, pairwise_pvalues
+from coco.shift import PairwiseTests, fast, kernel, pairwise_pvalues, propensity
+from experiments.bench.dependent import CASES
 from experiments.bench.mechanisms import CHANGES, UNCHANGED, changed_pair
 
 
@@ -54,6 +58,61 @@ def test_batches_do_not_matter(monkeypatch):
     whole = pvalues(data)
     monkeypatch.setattr(fast, "BATCH_VALUES", 30_000)
     assert pvalues(data) == pytest.approx(whole, rel=1e-6)
+
+
+@pytest.mark.parametrize("kind", [Kind.CONTINUOUS, Kind.CATEGORICAL])
+def test_working_in_blocks_of_rows_changes_nothing(monkeypatch, kind):
+    data = UNCHANGED["ties"].sample(np.random.default_rng(3), contexts=4)
+    data = replace(data, kinds=(kind, Kind.DISCRETE, Kind.CONTINUOUS))
+    whole = pvalues(data)
+    for limit in ("MAX_BASIS_ROWS", "MAX_KEPT_ROWS", "BLOCK_ROWS"):
+        monkeypatch.setattr(propensity, limit, 130)
+    assert pvalues(data) == pytest.approx(whole, rel=1e-6)
+
+
+def test_targets_that_share_their_parents_do_not_disturb_each_other():
+    data = UNCHANGED["3 parents"].sample(np.random.default_rng(3), contexts=4)
+    tests = PairwiseTests(data, ["x1", "x2"])
+    tests.pvalues("x3", None)
+    assert np.array_equal(tests.pvalues("y", None), pvalues(data, parents=["x1", "x2"]))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_level_holds_on_dependent_rows(name):
+    rng, first = np.random.default_rng(8), np.arange(0, 10, 2)
+    samples = (notice_series(CASES[name].mechanism(parents, 0, rng)) for parents in (0, 1, 2) * 12)
+    found = np.concatenate([fast.shift_pvalues(d, "y", d.variables[1:], first, first + 1) for d in samples])
+    assert (found < 0.05).sum() <= binom.isf(0.002, len(found), 0.05)
+    assert (found < 0.001).sum() <= 2
+
+
+@pytest.mark.parametrize("name", ["AR(1), 0.7", "100 clusters"])
+@pytest.mark.parametrize("both", [False, True])
+def test_a_shift_is_found_in_dependent_rows(name, both):
+    data = notice_series(CASES[name].mechanism(1, 1.5, np.random.default_rng(9)))
+    if both:
+        data = replace(data, clusters=np.arange(5000) // 5, times=np.arange(5000.0))
+    assert np.median(pvalues(data)[::2, 1::2]) < 0.001
+
+
+def test_equal_clusters_give_the_t_test_of_their_means():
+    rng = np.random.default_rng(10)
+    shares = np.r_[rng.uniform(0.1, 0.6, 6), rng.uniform(0.4, 0.9, 6)]
+    y = rng.random((12, 200)) < shares[:, None]
+    blocks = {"a": y[:6].reshape(-1, 1), "b": y[6:].reshape(-1, 1)}
+    data = MultiContextData.from_arrays(blocks, ["y"], [Kind.CATEGORICAL])
+    expected = ttest_ind(y[:6].mean(axis=1), y[6:].mean(axis=1)).pvalue
+    found = pvalues(replace(data, clusters=np.arange(2400) // 200))[0, 1]
+    assert found == pytest.approx(1 - (1 - expected) ** 2, rel=0.02)  # one test for each category
+
+
+@pytest.mark.parametrize("rows", [1, 2, 40])
+@pytest.mark.parametrize("field", ["clusters", "times"])
+def test_one_cluster_or_one_time_in_each_context_gives_no_evidence(rows, field):
+    rng = np.random.default_rng(11)
+    data = MultiContextData.from_arrays({str(k): rng.normal(k, size=(rows, 2)) for k in range(3)}, ["y", "x"])
+    data = replace(data, **{field: data.context_index})
+    assert min(pvalues(data).min(), pvalues(data, parents=[]).min()) > 0.9
 
 
 @pytest.mark.parametrize("test", ["fast", "kci", "kci_rank_one"])
