@@ -73,6 +73,7 @@ def detect(
             keep=keep,
             categorical=categorical,
             layout=layout,
+            allow_gaps=getattr(detector, "allows_gaps", False),
         )
     with threads(jobs), ticking(f"Running {detector.name}"):
         detection = run_detector(detector, data, knowledge, rng=np.random.default_rng(seed))

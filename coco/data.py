@@ -26,7 +26,7 @@ class Kind(StrEnum):
 
 
 def numeric_kind(column: Floats) -> Kind:
-    """Discrete or continuous, by the number of distinct values alone, so that units do not matter."""
+    """Return discrete or continuous, by the number of distinct values alone, so that units do not matter."""
     few = all(len(np.unique(part)) <= MAX_DISCRETE_LEVELS for part in (column[:100], column))
     return Kind.DISCRETE if few else Kind.CONTINUOUS
 
@@ -82,7 +82,7 @@ class MultiContextData:
     def from_arrays(
         cls, blocks: Mapping[str, ArrayLike], variables: Sequence[str], kinds: Sequence[Kind] | None = None
     ) -> "MultiContextData":
-        """From one rows × variables array for each context. Nothing is cleaned."""
+        """Return the data of one rows × variables array for each context. Nothing is cleaned."""
         arrays = [np.asarray(block, dtype=np.float64) for block in blocks.values()]
         for context, array in zip(blocks, arrays, strict=True):
             if array.shape[1:] != (len(variables),):
@@ -113,14 +113,14 @@ class MultiContextData:
         return self.kinds[self.index(variable)]
 
     def ranks(self, variable: str) -> Floats:
-        """Mid-ranks in (0, 1) over all contexts together, computed once."""
+        """Return mid-ranks in (0, 1) over all contexts together, computed once."""
         if variable not in self._ranks:
             self._ranks[variable] = uniform_ranks(self.column(variable))
             self._ranks[variable].flags.writeable = False
         return self._ranks[variable]
 
     def select(self, variables: Iterable[str]) -> "MultiContextData":
-        """The same rows with these variables only, in this order."""
+        """Return the same rows with these variables only, in this order."""
         names = tuple(variables)
         columns = [self.index(name) for name in names]
         return replace(
@@ -151,11 +151,11 @@ class MultiContextData:
         return replace(self.take(np.flatnonzero(~np.isnan(self.values).any(axis=1))), has_gaps=False)
 
     def to_frame(self, context: str = "context") -> pd.DataFrame:
-        """One table, with the context in the first column."""
+        """Return one table, with the context in the first column."""
         frame = pd.DataFrame(self.values, columns=list(self.variables), copy=True)
         for name, kind in zip(self.variables, self.kinds, strict=True):
             if kind is Kind.CATEGORICAL:
-                codes = self.column(name).astype(int)
+                codes = np.nan_to_num(self.column(name), nan=-1).astype(int)
                 labels = self.levels.get(name) or [f"level{code}" for code in range(codes.max() + 1)]
                 frame[name] = pd.Categorical.from_codes(codes, list(labels))
         frame.insert(0, context, np.repeat(self.contexts, self.sizes))

@@ -1,21 +1,18 @@
 """A target and its parents, for a shift test. Every named column is used, or else it is an error."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from coco.data import MultiContextData
 from coco.errors import InputError
-from coco.inputs.clean.columns import add_variables
-from coco.inputs.clean.copies import note_copied_values
-from coco.inputs.clean.draft import MIN_CONTEXT_ROWS, Draft
-from coco.inputs.clean.gaps import close_gaps
+from coco.inputs.clean.copies import shared_values
+from coco.inputs.clean.gaps import keep_complete_rows, note_gaps
+from coco.inputs.clean.options import Options
+from coco.inputs.clean.variables import read_variables
 from coco.inputs.names import Lookup, Names, label, labels
-from coco.inputs.read.gather import Selection, gather
+from coco.inputs.read.gather import Selection, context_column, gather
 from coco.inputs.read.sheet import Layout
-from coco.limits import MAX_CONTEXTS
 from coco.wording import quoted
 
 
@@ -26,52 +23,36 @@ def load_mechanism(
     parents: Names,
     categorical: Names,
     layout: Layout | None,
-    **options: Any,
+    **said: Any,
 ) -> tuple[MultiContextData, pd.Index]:
-    """The data, with the target first, and its contexts as the table labels them."""
-    names, categorical = [label(target), *labels(parents)], labels(categorical)
-    clean = None if categorical else _already_clean(table, context, names)
-    draft, contexts = clean or _cleaned(table, context, names, categorical, layout or Layout())
-    if len(draft.contexts) < 2:
-        raise draft.failure(f"A shift test needs two or more contexts, not only {draft.contexts[0]!r}.")
-    note_copied_values(draft, next(iter(draft.columns)))
-    return draft.finish(), contexts
+    """Return the complete rows, with the target first, and the contexts as the table labels them.
 
-
-def _already_clean(table: Any, context: Any, names: Sequence[str]) -> tuple[Draft, pd.Index] | None:
-    """The general way takes longer than the tests themselves, and most DataFrames need none of it."""
-    if not (isinstance(table, pd.DataFrame) and isinstance(context, str) and table.columns.is_unique):
-        return None
-    wanted = {context, *names}
-    if len(wanted) <= len(names) or not all(name in table.columns for name in wanted):
-        return None
-    columns = {name: table[name].to_numpy() for name in names}
-    if not all(column.dtype.kind in "biuf" and np.isfinite(column).all() for column in columns.values()):
-        return None
-    codes, distinct = table[context].array.factorize()
-    if not 0 < len(distinct) <= MAX_CONTEXTS or codes.min() < 0:
-        return None
-    contexts = tuple(map(label, np.asarray(distinct, dtype=object)))
-    if np.bincount(codes).min() < MIN_CONTEXT_ROWS or len({"", *contexts}) <= len(contexts):
-        return None
-    numbers = {name: column.astype(np.float64, copy=False) for name, column in columns.items()}
-    return Draft(codes, contexts, numbers), pd.Index(distinct, name=context, copy=False)
-
-
-def _cleaned(
-    table: Any, context: Any, names: Sequence[str], categorical: Sequence[str], layout: Layout
-) -> tuple[Draft, pd.Index]:
-    selection = Selection.of(context, names, ())
-    draft, cells, header, originals, _ = gather(table, context, selection, layout)
+    The further arguments are `keep`, `missing`, `cluster`, `time` and `independent`, as in `coco.detect`.
+    """
+    layout, names = layout or Layout(), [label(target), *labels(parents)]
+    order_columns = [said[option] for option in ("cluster", "time") if said.get(option) is not None]
+    selection = Selection(context_column(context), [*names, *order_columns], others=True)
+    cells = gather(table, context, selection, layout)
     if selection.context and selection.context in Lookup("column", names):
         raise InputError(f"The context column {selection.context!r} cannot be the target or a parent.")
-    known = Lookup("column", header)
+    known = Lookup("column", cells.header)
     target, parents = known.find(names[0]), known.find_all(names[1:])
     if target in parents:
         raise InputError(f"{target!r} cannot be its own parent.")
     used = [target, *parents]
-    add_variables(draft, cells[used], known.find_all(categorical), used, layout.decimal)
-    if unusable := [name for name in used if name not in draft.columns]:
+    options = Options.of(known, used, used, layout.decimal, categorical=categorical, **said)
+    draft, _ = read_variables(cells, options)
+    unusable = [name for name in used if name not in draft.columns]
+    if unusable:
         raise draft.failure(f"{quoted(unusable)} cannot be used as a variable.")
-    close_gaps(draft, used)
-    return draft, pd.Index([originals[name] for name in draft.contexts], name=selection.context)
+    note_gaps(draft)
+    keep_complete_rows(draft, used)
+    if len(draft.contexts) < 2:
+        raise draft.failure(f"A shift test needs two or more contexts, not only {draft.contexts[0]!r}.")
+    for _, contexts, _ in shared_values(draft, [target]):  # a copy can hide a shift, but not feign one
+        draft.notes.append(
+            f"Values of {target!r} are copied between {draft.named(contexts)}, "
+            "so a large p-value is no evidence that those are alike."
+        )
+    contexts = pd.Index([cells.contexts[name] for name in draft.contexts], name=selection.context)
+    return draft.finish(independent=options.independent), contexts

@@ -16,7 +16,7 @@ Names = str | Iterable[Any]  # one name, or several
 
 
 def label(cell: object) -> str:
-    """A cell as a name: "" if it is empty, and "1" for the 1.0 that a spreadsheet stores. "NA" stays."""
+    """Return a cell as a name: "" if it is empty, and "1" for a spreadsheet's 1.0. "NA" stays."""
     if not isinstance(cell, str) and pd.isna(cell) is True:
         return ""
     if isinstance(cell, float | np.floating) and float(cell).is_integer():
@@ -25,17 +25,19 @@ def label(cell: object) -> str:
 
 
 def labels(names: Names) -> list[str]:
+    """Return one name, or several, as a list of labels."""
     return [label(name) for name in (names if pd.api.types.is_list_like(names) else [names])]
 
 
 def key(name: str) -> str:
-    """Equal for names that differ in letter case or in the form of a character, as µ and μ do."""
+    """Return a form in which letter case, and variants of a character such as µ and μ, do not matter."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
 def code_labels(cells: pd.Series) -> tuple[Ints, dict[str, Any]]:
-    """For each cell the position of its label, or -1 if it is empty; and a cell for each label."""
-    codes, distinct = pd.factorize(cells)
+    """Return for each cell the position of its label, or -1 if it is empty; and a cell for each label."""
+    codes, values = cells.array.factorize()
+    distinct = values.tolist()
     merged, names = pd.factorize(np.array([label(cell) or None for cell in distinct], dtype=object))
     cell_of = dict(zip(merged.tolist(), distinct, strict=True))
     return np.append(merged, -1)[codes], {name: cell_of[code] for code, name in enumerate(names)}
@@ -54,6 +56,7 @@ class Lookup:
         return key(label(name)) in self._by_key
 
     def find(self, typed: object) -> str:
+        """Return the known name, or raise an InputError that suggests the nearest."""
         name = label(typed)
         matches = self._by_key.get(key(name), [])
         if name in matches:
@@ -65,4 +68,9 @@ class Lookup:
         return matches[0]
 
     def find_all(self, typed: Names) -> list[str]:
+        """Return the known name of each typed one, once."""
         return list(dict.fromkeys(map(self.find, labels(typed))))
+
+    def find_present(self, typed: Names) -> list[str]:
+        """Return the known name of each typed one that has any."""
+        return [self.find(name) for name in labels(typed) if name in self]

@@ -1,28 +1,31 @@
 """A user's table, graph and targets, read together and cleaned."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from coco.data import MultiContextData
 from coco.errors import InputError
 from coco.graph import Graph
-from coco.inputs.clean.columns import add_variables
-from coco.inputs.clean.copies import blank_copied_values, drop_copied_rows
+from coco.inputs.clean.constants import drop_constants, note_constant_contexts
+from coco.inputs.clean.copies import drop_copied_contexts, settle_shared_values
+from coco.inputs.clean.counters import settle_counters
 from coco.inputs.clean.draft import Draft
-from coco.inputs.clean.gaps import close_gaps
-from coco.inputs.clean.idle import drop_constants, drop_counters, note_constant_contexts
-from coco.inputs.clean.numbers import read_numbers
+from coco.inputs.clean.dummies import merge_dummies
+from coco.inputs.clean.gaps import drop_empty_rows, keep_complete_rows, note_gaps
+from coco.inputs.clean.options import Options
 from coco.inputs.clean.redundant import drop_collinear, drop_duplicates
-from coco.inputs.graphs import bridged, load_graph
-from coco.inputs.names import Lookup, Names, code_labels, label, labels
-from coco.inputs.read.gather import Selection, gather
+from coco.inputs.clean.variables import read_variables
+from coco.inputs.names import Lookup, Names, labels
+from coco.inputs.pruning import prune
+from coco.inputs.read.gather import Cells, Selection, context_column, gather
+from coco.inputs.read.graphs import load_graph
 from coco.inputs.read.sheet import Layout
-from coco.inputs.targets import load_targets
+from coco.inputs.read.targets import load_targets
 from coco.knowledge import Knowledge, Targets
-from coco.wording import listed, quoted
+from coco.wording import quoted
 
 FEW_ROWS = 30
+Choice = Callable[[list[str], list[str], Graph | None], list[str] | None]
 
 
 def load_study(
@@ -42,62 +45,116 @@ def load_study(
     independent: bool = False,
     layout: Layout | None = None,
     variables: Names = (),
+    choose: Choice | None = None,
     allow_gaps: bool = True,
     keep_copies: bool = False,
 ) -> tuple[MultiContextData, Knowledge]:
-    """The arguments are those of `coco.detect`. The data's notes say what was done.
+    """Return the cleaned data, whose notes say what was done, and what is known about it.
 
-    `keep_copies` is for reproducing published results, which counted copied values as evidence.
+    The arguments are those of `coco.detect`, and these:
+
+    - `variables` are taken as variables, as if the graph named them.
+    - `choose(header, candidates, graph)` returns the only columns that may become variables, or None.
+    - Without `allow_gaps`, only complete rows are returned.
+    - `keep_copies` leaves repeated rows and copied values in, as published results did.
     """
-    layout = layout or Layout()
-    keep = [*labels(keep), *labels(variables)]
+    layout, exclude, hide = layout or Layout(), labels(exclude), labels(hide)
     if isinstance(table, MultiContextData):
-        table, context = table.to_frame(context := "(context)"), context
-    columns, exclude, hide = None if columns is None else labels(columns), labels(exclude), labels(hide)
-    selection = Selection.of(context, columns, exclude + hide)
-    draft, cells, header, all_contexts, rows = gather(table, context, selection, layout)
+        table, context = table.to_frame("(context)"), "(context)"
+    order_columns = [name for name in (cluster, time) if name is not None]
+    columns = None if columns is None else [*labels(columns), *order_columns]
+    unwanted = [name for name in exclude + hide if name not in Lookup("column", labels(order_columns))]
+    selection = Selection(context_column(context), columns, unwanted)
+    cells = gather(table, context, selection, layout)
 
-    context_column = [selection.context] if selection.context else []
-    known = Lookup("column", [*header, *context_column])
+    context_names = [selection.context] if selection.context else []
+    known, read = Lookup("column", [*cells.header, *context_names]), Lookup("column", cells.columns)
     known.find_all([*(columns or ()), *exclude])
-    latent = [name for name in hide if name not in known]  # the graph may have what the table lacks
-    full_graph = None if graph is None else load_graph(graph, header, context_column + latent)
-    in_graph = {name for edge in full_graph.edges for name in edge} if full_graph else set()
-    hideable = [*header, *in_graph.intersection(latent)]
-    hidden = Lookup("variable to hide", hideable).find_all(hide)
-    all_targets = None if targets is None else load_targets(targets, list(all_contexts), header + latent)
+    unmeasured = [name for name in hide if name not in known]  # the graph may have what the table lacks
+    given = (
+        None if graph is None else load_graph(graph, cells.header, context_names + unmeasured, cells.notes)
+    )
+    in_graph = {name for edge in given.edges for name in edge} if given else set()
+    hidden = Lookup("variable to hide", [*cells.header, *in_graph.intersection(unmeasured)]).find_all(hide)
+    if targets is not None:
+        targets = load_targets(targets, list(cells.contexts), cells.header + unmeasured)
 
-    cells = cells.mask(cells.astype(object).map(label).isin(labels(missing))) if labels(missing) else cells
-    if cluster is not None:
-        draft.clusters = code_labels(cells.pop(known.find(cluster)))[0]
-    if time is not None:
-        draft.times = read_numbers(cells[[known.find(time)]], layout.decimal)[known.find(time)]
-    kept, labelled = (Lookup("column", cells).find_all(names) for names in (keep, categorical))
-    add_variables(draft, cells, labelled, {*kept, *in_graph}, layout.decimal)
-    unread = [name for name in header if name not in cells and name not in hidden]
-    del cells
-    if context is None and len(all_contexts) == 1:
-        _ask_for_context(draft, {*kept, *labelled, *in_graph})
-    effects = {target for _, target in full_graph.directed} if full_graph else set()
-    _clean(draft, kept, in_graph, effects, keep_copies)
-    _conclude(draft, rows, unread + draft.possible_causes, hidden)
-    if in_graph.intersection(context_column):
+    candidates = [name for name in read.known if name not in read.find_all(order_columns)]
+    chosen = choose(cells.header, candidates, given) if choose else None
+    asked_for = {*read.find_present(variables), *(chosen or ())}
+    options = Options.of(
+        read,
+        [name for name in read.known if chosen is None or name in chosen],
+        asked_for | in_graph,
+        layout.decimal,
+        keep=keep,
+        categorical=categorical,
+        missing=missing,
+        cluster=cluster,
+        time=time,
+        independent=independent,
+    )
+    draft, counters = read_variables(cells, options, keep_repeats=keep_copies)
+    if context is None and len(cells.contexts) == 1:
+        _ask_for_context(draft, options.named)
+    drop_constants(draft, options.named)
+    causes = settle_counters(draft, counters, options.named)
+    if not keep_copies and draft.columns:
+        drop_copied_contexts(draft)
+        settle_shared_values(draft, options.keep)
+        drop_empty_rows(draft)
+    drop_duplicates(draft, options.named)
+    merge_dummies(draft, {*options.keep, *asked_for}, given)
+    drop_collinear(draft, options.named)
+    note_gaps(draft)
+    if not allow_gaps:
+        keep_complete_rows(draft, {*options.keep, *asked_for})
+        drop_constants(draft, options.named)  # the rows that varied may be gone
+    _conclude(draft, cells, options, hidden)
+
+    if in_graph.intersection(context_names):
         draft.notes.append("Edges of the context column were ignored: any variable may shift with it.")
-    pruned = full_graph and _prune(full_graph, draft, hidden + context_column)
-    data = replace(draft.finish(), independent=independent)
-    return data, Knowledge(pruned, all_targets and _targets_within(all_targets, data))
+    pruned = given and prune(given, draft, hidden + context_names, causes)
+    data = draft.finish(independent=independent)
+    exogenous = tuple(name for name in data.variables if name in draft.exogenous or name == options.time)
+    return data, Knowledge(pruned, targets and _targets_within(targets, data), randomised=exogenous)
 
 
 def _ask_for_context(draft: Draft, variables: Collection[str]) -> None:
-    """A forgotten option must not turn the context into one more variable."""
-    if labelled := [
-        name for name, levels in draft.levels.items() if len(levels) > 1 and name not in variables
-    ]:
-        raise InputError(
-            f"No context column was named. If it is {labelled[0]!r}, say so with --context; if that is "
-            "a variable, with --categorical (context= and categorical= in Python)."
-        )
+    """Refuse a table in which a forgotten option would turn the context into one more variable."""
+    for name, levels in draft.levels.items():
+        if len(levels) > 1 and name not in variables:
+            raise InputError(
+                f"No context column was named. If it is {name!r}, say so with --context; if that is "
+                "a variable, with --categorical (context= and categorical= in Python)."
+            )
     draft.notes.append("No context column was named with --context, so all rows form one context.")
+
+
+def _conclude(draft: Draft, cells: Cells, options: Options, hidden: Sequence[str]) -> None:
+    """Check that enough is left, and add the notes that concern the table as a whole."""
+    if len(draft.columns) < 2:
+        raise draft.failure(
+            f"Two or more usable variables are needed, and there is {quoted(draft.columns) or 'none'}."
+        )
+    if len(cells.contexts) > 1 and len(draft.contexts) == 1:
+        raise draft.failure(f"Only context {draft.contexts[0]!r} is usable.")
+    note_constant_contexts(draft)
+    if hidden:
+        draft.notes.append(f"Hidden on request: {quoted(hidden)}.")
+    accounted_for = {*options.used, *hidden, options.time, draft.cluster_column}
+    left_out = [name for name in cells.header if name not in accounted_for] + draft.possible_causes
+    if left_out:
+        draft.notes.append(
+            f"A column that is left out is itself hidden, so {quoted(left_out)} may be behind any finding."
+        )
+    few = draft.sizes() < FEW_ROWS
+    if few.any():
+        draft.notes.append(f"With under {FEW_ROWS} rows, {draft.named(few)} can show only large effects.")
+    rows = len(cells.context_of)
+    if len(draft.rows) < rows:
+        loss = " Most of the table could not be used." if len(draft.rows) < rows / 2 else ""
+        draft.notes.insert(0, f"Used {len(draft.rows):,} of {rows:,} rows.{loss}")
 
 
 def _targets_within(targets: Targets, data: MultiContextData) -> Targets:
@@ -106,66 +163,3 @@ def _targets_within(targets: Targets, data: MultiContextData) -> Targets:
         for context, named in targets.items()
         if context in data.contexts
     }
-
-
-def _clean(
-    draft: Draft,
-    kept: Collection[str],
-    in_graph: Collection[str],
-    effects: Collection[str],
-    keep_copies: bool,
-) -> None:
-    """What the user asks to keep, or names in the graph, is a variable even if it does not look like one."""
-    variables = {*kept, *in_graph}
-    several_contexts = len(draft.contexts) > 1
-    drop_constants(draft, variables)
-    drop_counters(draft, variables)
-    if not keep_copies and draft.columns:
-        drop_copied_rows(draft)
-        blank_copied_values(draft, kept, effects)
-    close_gaps(draft, kept)
-    drop_constants(draft, variables)  # the rows that varied may be gone
-    drop_duplicates(draft, variables)
-    drop_collinear(draft, variables)
-    if len(draft.columns) < 2:
-        raise draft.failure(
-            f"Two or more usable variables are needed, and there is {quoted(draft.columns) or 'none'}."
-        )
-    if several_contexts and len(draft.contexts) == 1:
-        raise draft.failure(f"Only context {draft.contexts[0]!r} is usable.")
-    note_constant_contexts(draft)
-
-
-def _conclude(draft: Draft, rows: int, left_out: Sequence[str], hidden: Sequence[str]) -> None:
-    if hidden:
-        draft.notes.append(f"Hidden on request: {quoted(hidden)}.")
-    if left_out:
-        draft.notes.append(
-            f"A column that is left out is itself hidden, so {quoted(left_out)} may be behind any finding."
-        )
-    if (few := draft.sizes() < FEW_ROWS).any():
-        draft.notes.append(f"With under {FEW_ROWS} rows, {draft.named(few)} can show only large effects.")
-    if (used := len(draft.context_of)) < rows:
-        loss = " Most of the table could not be used." if used < rows / 2 else ""
-        draft.notes.insert(0, f"Used {used:,} of {rows:,} rows.{loss}")
-
-
-def _prune(graph: Graph, draft: Draft, dropped: Collection[str]) -> Graph:
-    """The graph over the columns in use. Only hiding, which is deliberate, cuts the paths through a node."""
-    shown = graph.over(name for name in graph.nodes if name not in dropped)
-    gone = [name for name in shown.nodes if name not in draft.columns]
-    pruned = bridged(shown, gone, draft.stand_ins).over(draft.columns)
-    if added := [f"{a} → {b}" for a, b in pruned.directed if not graph.adjacent(a, b)]:
-        draft.notes.append(
-            f"Added {listed(added)} to the graph, for paths through columns that were left out."
-        )
-    cut = [
-        f"{a} → {name} → {b}"
-        for name in dropped
-        for a in graph.parents(name)
-        for b in graph.children(name)
-        if a in draft.columns and b in draft.columns and not pruned.adjacent(a, b)
-    ]
-    if cut:
-        draft.notes.append(f"Hiding cuts {listed(cut)}, whose ends may now seem to share a hidden cause.")
-    return pruned

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from coco.data import MultiContextData
 from coco.errors import InputError, require_count
 from coco.graph import Graph
-from coco.inputs.graphs import bridged
+from coco.inputs.pruning import bridged
 from coco.inputs.names import Lookup
 from coco.knowledge import Targets, Truth, pairs_within
 from synth.dataset import Dataset
@@ -17,6 +17,8 @@ from synth.dataset import Dataset
 
 @dataclass(frozen=True)
 class Study:
+    """Real data with a known DAG."""
+
     data: MultiContextData
     graph: Graph
     targets: Targets | None
@@ -39,6 +41,7 @@ class Hiding:
             raise InputError("Two or more variables must stay visible.")
 
     def read(self) -> Study:
+        """Return the data with its graph and targets."""
         raise NotImplementedError
 
     @cached_property
@@ -58,13 +61,14 @@ class Hiding:
         return self.study.data.notes
 
     def sample(self, rng: Generator) -> Dataset:
+        """Return the data without the hidden variables, whose children are the confounded ones."""
         graph, targets = self.study.graph, self.study.targets
         shown = [name for name in self.study.data.variables if name not in self.hidden]
         latents = {
-            name: bridged(graph, [other for other in self.hidden if other != name], {}).children(name)
+            name: bridged(graph, [other for other in self.hidden if other != name]).children(name)
             for name in self.hidden
         }
-        observed = (bridged(graph, self.hidden, {}) if self.bridge else graph).over(shown)
+        observed = (bridged(graph, self.hidden) if self.bridge else graph).over(shown)
         targets = targets and {
             context: {name: kind for name, kind in named.items() if name in shown}
             for context, named in targets.items()
@@ -76,4 +80,4 @@ class Hiding:
         if self.n_rows is None:
             return data
         rows = [rng.permutation(np.arange(part.start, part.stop))[: self.n_rows] for part in data.slices]
-        return data.take(np.concatenate(rows))
+        return data.take(np.sort(np.concatenate(rows)))  # shuffling would hide a series

@@ -13,7 +13,7 @@ from experiments.harness.hiding import Hiding, Study
 
 @dataclass(frozen=True, kw_only=True)
 class Table(Hiding):
-    """Read and cleaned as `coco detect` does it."""
+    """A table, read and cleaned as `coco detect` does it, with the same options."""
 
     data: Path
     graph: Path
@@ -22,17 +22,22 @@ class Table(Hiding):
     columns: tuple | None = None
     exclude: tuple = ()
     categorical: tuple = ()
+    keep: tuple = ()
+    missing: tuple = ()
+    cluster: str | None = None
+    time: str | None = None
+    independent: bool = False
     keep_copies: bool = False
 
     def read(self) -> Study:
         contents = tuple(content_digest(path) for path in (self.data, self.graph, self.targets) if path)
-        names = ("context", "graph", "targets", "columns", "exclude", "categorical", "keep_copies")
-        return _read(self.data, contents, **{name: getattr(self, name) for name in names})
+        options = {name: getattr(self, name) for name in Table.__annotations__ if name != "data"}
+        return _read(self.data, contents, **options)
 
 
 @lru_cache(maxsize=2)
 def _read(table: Path, contents: tuple[str, ...], **options: Any) -> Study:
-    """Once for all the variables that are hidden in turn, and again if a file's content changes."""
+    """Read the table once for all variables that are hidden in turn, and again if a file changes."""
     data, knowledge = load_study(table, **options)
     assert knowledge.graph is not None
     for a, b in knowledge.graph.undirected:

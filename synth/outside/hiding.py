@@ -8,7 +8,7 @@ from numpy.random import Generator
 from coco.arrays import Floats
 from coco.data import MultiContextData
 from coco.graph import Graph
-from coco.inputs.graphs import bridged
+from coco.inputs.pruning import bridged
 from coco.knowledge import Truth, pairs_within
 from synth.dataset import Dataset
 
@@ -22,7 +22,7 @@ def hide_one(data: MultiContextData, graph: Graph, confounded: bool, rng: Genera
     hidden = candidates[rng.integers(len(candidates))]
     shown = [name for name in graph.nodes if name != hidden]
     latents = {hidden: graph.children(hidden)} if confounded else {}
-    truth = Truth(bridged(graph, [hidden], {}).over(shown), pairs_within(latents.values()), latents=latents)
+    truth = Truth(bridged(graph, [hidden]).over(shown), pairs_within(latents.values()), latents=latents)
     return Dataset(data.select(shown), truth)
 
 

@@ -121,6 +121,6 @@ def test_shift_pvalues_keep_numeric_labels_and_warn_of_what_was_done(frame):
     ],
 )
 def test_bad_arguments_of_shift_pvalues(options, message, frame):
-    table = frame.assign(when=pd.date_range("2020", periods=180), one="x")
+    table = frame.assign(when=["01/02/2020", "03/09/2020"] * 90, one="x")
     with pytest.raises(coco.InputError, match=message):
         coco.shift_pvalues(table, **{"context": "site", "target": "a"} | options)

@@ -1,119 +1,154 @@
 """Which columns hold numbers, which hold categories, and which hold no variable."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
-from coco.arrays import Bools, Floats
+from coco.arrays import Floats
 from coco.data import MAX_DISCRETE_LEVELS
 from coco.errors import InputError
+from coco.inputs.clean.dates import are_dates, read_dates
 from coco.inputs.clean.draft import Draft
 from coco.inputs.clean.numbers import read_numbers
-from coco.inputs.names import code_labels
+from coco.inputs.clean.options import Options
+from coco.inputs.names import code_labels, label
 from coco.wording import counted, quoted
 
 MAX_CATEGORIES = 30
 ROWS_PER_CATEGORY = 3
 COMMON_WORD = 0.1  # a share of the rows above which words among few numbers, as in 1, 2, 3+, are no slip
-LABELLED = 0.8  # the share of rows that a column of words must fill to be a variable
-MISSING_CODES = (-999, -9999, -99999)
-_REMARKS = r"(?i)(notes?|comments?|remarks?)"
-_MISSING = r"(?i)\s*(|na|n/a|n\.a\.|<na>|nan|nat|null|missing|[-–—.?]+|#[a-z/0]+[!?]?)\s*"
-_DATE = (
-    r"\s*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d|\d{1,2}[- ]\w{3,9}[- ]\d{2,4}|\w{3,9} \d\d?, \d{4}).*"
-)
+_EMPTY = r"\s*(|na|n/a|n\.a\.|<na>|nan|nat|null|missing|[.?]|#[a-z/0]+[!?]?)\s*"
+_REMARKS = re.compile(r"notes?|comments?|remarks?", re.IGNORECASE)
+_BELOW_LIMIT = r"\s*([<≤].*|below\b.*|b[dq]l|bl?lo?[dq]|l?lo[dq])\s*"
+_ABOVE_LIMIT = r"\s*([>≥].*|above\b.*|aloq|uloq)\s*"
 
 
-def add_variables(
-    draft: Draft,
-    cells: pd.DataFrame,
-    categorical: Collection[str],
-    named: Collection[str],
-    decimal: str | None,
-) -> None:
-    """Put every column that holds a variable into the draft. The user has `named` some as variables."""
-    numbers = read_numbers(cells.drop(columns=list(categorical)), decimal)
+def add_variables(draft: Draft, cells: Mapping[str, pd.Series], options: Options) -> dict[str, str]:
+    """Put every column that holds a variable into the draft.
+
+    Return the columns of identifiers or free text, with a description. One of them may label clusters.
+    """
+    for name in options.used:
+        if holds_objects(cells[name]):
+            draft.leave_out(name, "it holds lists or binary data", may_be_cause=True)
+    cells = {name: cells[name] for name in options.used if name not in draft.possible_causes}
+    cells = {name: _without(options.missing, column) for name, column in cells.items()}
+    numbers = read_numbers(
+        {name: cells[name] for name in cells if name not in options.categorical}, options.decimal
+    )
+    identifiers: dict[str, str] = {}
     for name, column in cells.items():
-        values = numbers.pop(name, np.full(len(column), np.nan))
-        words = np.isnan(values)
-        if not words.any():
-            _add_numbers(draft, name, values)
+        values = numbers.pop(name) if name in numbers else np.full(len(column), np.nan)
+        if not np.isnan(values).any():
+            draft.columns[name] = values
             continue
-        text = column[words].astype("str")
-        words[words] = spoken = ~(text.isna() | text.str.fullmatch(_MISSING)).to_numpy(bool)
-        text = text[spoken]
-        if not words.any() or _are_strays(text, values[~np.isnan(values)]):
-            _note_strays(draft, name, text)
-            _add_numbers(draft, name, values)
-        elif name not in categorical and text.str.fullmatch(_DATE).mean() > 0.5:
-            draft.leave_out(name, "it holds dates or times", may_be_cause=True)
-        elif name not in {*categorical, *named} and _are_remarks(name, text, len(column)):
-            draft.leave_out(name, f"it holds remarks, such as {text.iloc[0][:30]!r}")
+        words = _words(column, values, keep_all=name in options.keep and bool(np.isnan(values).all()))
+        filled = ~np.isnan(values)
+        filled[words.index] = True
+        if _are_strays(words, values[~np.isnan(values)]):
+            draft.columns[name] = _with_limits(draft, name, column, values, words)
+        elif name not in options.categorical and are_dates(words):
+            _add_dates(draft, name, words)
+        elif name not in options.named and filled.mean() < (1 if _REMARKS.fullmatch(name) else 0.5):
+            why = f"it holds remarks, such as {words.iloc[0][:30]!r}, in only some rows"
+            draft.leave_out(name, why, may_be_cause=True)
         else:
-            _add_categories(draft, name, column, words, words | ~np.isnan(values), name in categorical)
+            identifiers |= _add_categories(draft, name, column.where(filled), name in options.categorical)
+    return identifiers
+
+
+def read_times(name: str, column: pd.Series, options: Options) -> Floats:
+    """Return the numbers or dates of the time column."""
+    values = read_numbers({name: column}, options.decimal)[name].copy()
+    words = _words(column, values, keep_all=False)
+    if len(words):
+        seconds = read_dates(words) if np.isnan(values).all() else None
+        if seconds is None:
+            raise InputError(
+                f"The time column {name!r} holds {words.iloc[0][:30]!r}. "
+                "Give numbers, or dates written as 2024-12-31."
+            )
+        values[words.index] = seconds
+    return values
+
+
+def holds_objects(column: pd.Series) -> bool:
+    """Return whether the cells are lists or binary data, as Parquet allows."""
+    first = column.dropna().iloc[:100] if column.dtype == object else []
+    return any(isinstance(cell, bytes) or pd.api.types.is_list_like(cell) for cell in first)
+
+
+def _without(codes: Collection[str], column: pd.Series) -> pd.Series:
+    """Return the column with gaps in place of the codes. The code -99 also matches -99.0 and "-99,00"."""
+    if not codes:
+        return column
+    distinct = pd.Series(column.dropna().unique(), dtype=object)
+    typed = pd.Series([*codes, *map(label, distinct)], dtype="str")
+    numbers = pd.to_numeric(typed.str.replace(",", ".").str.replace("−", "-"), errors="coerce")
+    coded = typed.isin(codes) | numbers.isin(numbers[: len(codes)].dropna())
+    return column.mask(column.isin(distinct[coded[len(codes) :].to_numpy()]))
+
+
+def _words(column: pd.Series, values: Floats, *, keep_all: bool) -> pd.Series:
+    """Return the cells that hold neither a number nor a mark for "missing", indexed by their position."""
+    text = column.reset_index(drop=True)[np.isnan(values)].dropna().astype("str")
+    return text[~text.str.fullmatch(r"\s*" if keep_all else _EMPTY, case=False)]
 
 
 def _are_strays(words: pd.Series, numbers: Floats) -> bool:
+    """Return whether the column is one of numbers, in spite of these words."""
     distinct = len(pd.unique(numbers))
-    if distinct > MAX_DISCRETE_LEVELS:
-        return len(numbers) > len(words) or distinct > words.nunique()
-    return len(words) <= max(1, COMMON_WORD * len(numbers)) and len(numbers) > len(words)
+    if words.empty or distinct > MAX_DISCRETE_LEVELS:
+        return len(numbers) >= len(words) or distinct > words.nunique()
+    rare = len(words) <= max(1, COMMON_WORD * len(numbers)) and len(numbers) > len(words)
+    return rare and not words.str.fullmatch(f"{_BELOW_LIMIT}|{_ABOVE_LIMIT}", case=False).any()
 
 
-def _are_remarks(name: str, words: pd.Series, rows: int) -> bool:
-    """Sentences, or words in some rows only: those would cost all the other rows."""
-    sentences = words[:1000].str.count(r"\S\s+\S").mean() >= 3
-    return sentences or len(words) < LABELLED * rows or bool(re.fullmatch(_REMARKS, name))
+def _with_limits(draft: Draft, name: str, column: pd.Series, values: Floats, words: pd.Series) -> Floats:
+    """Return the numbers, with the lowest for "<LOD" and the highest for ">100". Other words are gaps."""
+    values, finite = values.copy(), values[np.isfinite(values)]
+    for pattern, extreme, which in ((_BELOW_LIMIT, np.min, "lowest"), (_ABOVE_LIMIT, np.max, "highest")):
+        beyond = words.str.fullmatch(pattern, case=False)
+        if beyond.any():
+            values[words.index[beyond]] = extreme(finite)
+            draft.notes.append(
+                f"Column {name!r} has {_found(words[beyond], column)}, taken as its {which} value."
+            )
+            words = words[~beyond]
+    if len(words):
+        draft.notes.append(f"Column {name!r} holds numbers, but {_found(words, column)}, taken as missing.")
+    return values
 
 
-def _note_strays(draft: Draft, name: str, strays: pd.Series) -> None:
-    if len(strays):
-        row = strays.index[0]
-        place = f"{row[-1]} of {row[0]!r}" if isinstance(row, tuple) else row
-        draft.notes.append(
-            f"Column {name!r} holds numbers, but text in {counted(len(strays), 'cell')}, taken as missing: "
-            f"{quoted(strays.str[:30].unique(), 4)} (first in row {place})."
-        )
+def _found(words: pd.Series, column: pd.Series) -> str:
+    row = column.index[words.index[0]]
+    place = f"{row[-1]} of {row[0]!r}" if isinstance(row, tuple) else row
+    return f"{quoted(words.str[:30].unique(), 4)} in {counted(len(words), 'cell')} (first in row {place})"
 
 
-def _add_numbers(draft: Draft, name: str, values: Floats) -> None:
-    if infinite := int(np.isinf(values).sum()):
-        draft.notes.append(f"Column {name!r} has {counted(infinite, 'infinite value')}, taken as missing.")
-        values = np.where(np.isinf(values), np.nan, values)
-    for code in MISSING_CODES:
-        coded = values == code
-        if coded.any() and _stands_apart(code, values[~coded & ~np.isnan(values)]):
-            cells = counted(int(coded.sum()), "cell")
-            draft.notes.append(f"Column {name!r} has {code} in {cells}, taken as a code for missing.")
-            values = np.where(coded, np.nan, values)
-    draft.columns[name] = values
-
-
-def _stands_apart(code: float, others: Floats) -> bool:
-    """Far from all other values, as a multiple of their range."""
-    return len(others) > 1 and bool(np.abs(others - code).min() > 3 * np.ptp(others) > 0)
-
-
-def _add_categories(
-    draft: Draft, name: str, column: pd.Series, words: Bools, filled: Bools, asked: bool
-) -> None:
-    text = (
-        column.astype("str")
-        if column.dtype == object and not pd.api.types.is_hashable(column.iloc[0])
-        else column
-    )
-    count = text[filled].nunique()
-    if count > MAX_CATEGORIES or (count * ROWS_PER_CATEGORY > filled.sum() and count > 2 and not asked):
-        if asked:
-            raise InputError(f"Column {name!r} has {count:,} categories; the limit is {MAX_CATEGORIES}.")
-        examples = quoted(text[words].astype("str").str[:30].unique()[:2])
-        why = f"it holds identifiers or free text ({count:,} different values, such as {examples})"
-        draft.leave_out(name, why, may_be_cause=count * ROWS_PER_CATEGORY <= filled.sum())
+def _add_dates(draft: Draft, name: str, words: pd.Series) -> None:
+    seconds = read_dates(words)
+    if seconds is None:
+        why = f"its dates, such as {words.iloc[0][:30]!r}, are ambiguous; write them as 2024-12-31"
+        draft.leave_out(name, why, may_be_cause=True)
         return
-    codes, levels = code_labels(text.where(filled))
+    draft.columns[name] = np.full(len(draft.rows), np.nan)
+    draft.columns[name][words.index] = seconds
+    draft.dates.append(name)
+
+
+def _add_categories(draft: Draft, name: str, column: pd.Series, asked: bool) -> dict[str, str]:
+    """Add the column as categories, or return a description of it if it has too many."""
+    count = column.nunique()
+    if asked and count > MAX_CATEGORIES:
+        raise InputError(f"Column {name!r} has {count:,} categories; the limit is {MAX_CATEGORIES}.")
+    if count > MAX_CATEGORIES or (count * ROWS_PER_CATEGORY > column.count() and count > 2 and not asked):
+        examples = quoted(column.dropna().iloc[:100].astype("str").str[:30].unique()[:2])
+        return {name: f"it holds identifiers or free text ({count:,} different values, such as {examples})"}
+    codes, levels = code_labels(column)
     draft.columns[name], draft.levels[name] = np.where(codes < 0, np.nan, codes), tuple(levels)
     if len(levels) > 1:
-        mixed = " mixes numbers and words, and" if (filled & ~words).any() else ""
-        draft.notes.append(f"Column {name!r}{mixed} was read as categories: {quoted(sorted(levels), 12)}.")
+        draft.notes.append(f"Column {name!r} was read as categories: {quoted(sorted(levels), 12)}.")
+    return {}

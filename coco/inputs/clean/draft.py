@@ -1,5 +1,6 @@
 """A table while it is being cleaned, with the record of what was done to it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -8,6 +9,9 @@ import numpy as np
 from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData, numeric_kind
 from coco.errors import InputError
+from coco.inputs.names import key
+from coco.inputs.read.gather import Cells
+from coco.limits import check_size
 from coco.wording import counted, quoted
 
 MIN_CONTEXT_ROWS = 5
@@ -15,91 +19,132 @@ MIN_CONTEXT_ROWS = 5
 
 @dataclass
 class Draft:
+    """The columns and rows that are still in use. Each step of the cleaning changes it in place."""
+
+    rows: Ints  # for each row, its position in the input
     context_of: Ints  # for each row, the position of its context
     contexts: tuple[str, ...]
+    notes: list[str]
     columns: dict[str, Floats] = field(default_factory=dict)  # NaN where a value is missing
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of the categorical columns
-    notes: list[str] = field(default_factory=list)
+    dates: list[str] = field(default_factory=list)  # columns that held dates, and now hold seconds
+    exogenous: list[str] = field(default_factory=list)  # columns that cannot have a hidden cause
     possible_causes: list[str] = field(default_factory=list)  # left out, though they may act on others
     stand_ins: dict[str, str] = field(default_factory=dict)  # left out → the column that says the same
+    cluster_column: str | None = None
     clusters: Ints | None = None
     times: Floats | None = None
+
+    @classmethod
+    def of(cls, cells: Cells) -> "Draft":
+        """Begin with no columns. Rows without a context and tiny contexts go, as they are often remarks."""
+        codes, contexts = cells.context_of, tuple(cells.contexts)
+        sizes = np.bincount(codes[codes >= 0], minlength=len(contexts))
+        tiny = sizes < MIN_CONTEXT_ROWS
+        if sizes[tiny].sum() > sizes.sum() / 2:
+            raise InputError(
+                f"{cells.origin} has {counted(len(sizes), 'context')} in {counted(int(sizes.sum()), 'row')}. "
+                f"A context needs at least {MIN_CONTEXT_ROWS} rows, and most rows lie in smaller ones."
+            )
+        check_size(contexts=int((~tiny).sum()))
+        draft = cls(np.arange(len(codes)), codes, contexts, cells.notes)
+        if codes.min() < 0:
+            draft.notes.append(f"Left out {counted(int((codes < 0).sum()), 'row')} with no context.")
+        draft._keep(codes >= 0)
+        unsure = [name for name in draft.contexts if key(name) in ("na", "n/a", "nan", "null", "#n/a")]
+        if unsure:
+            draft.notes.append(
+                f"{quoted(unsure)} was taken as a context. If it means unknown, empty those cells."
+            )
+        spellings = Counter(map(key, contexts))
+        if len(spellings) < len(contexts):
+            alike = [name for name in contexts if spellings[key(name)] > 1]
+            draft.notes.append(f"Contexts {quoted(alike)} differ only in letter case, and were kept apart.")
+        return draft
 
     @property
     def numeric(self) -> list[str]:
         return [name for name in self.columns if name not in self.levels]
 
     def sizes(self, rows: Bools | slice = slice(None)) -> Ints:
+        """Return how many of these rows lie in each context."""
         return np.bincount(self.context_of[rows], minlength=len(self.contexts))
 
     def named(self, which: Bools) -> str:
-        """The chosen contexts, for a note."""
+        """Return the chosen contexts as a note names them."""
         names = [context for context, chosen in zip(self.contexts, which, strict=True) if chosen]
-        return f"context{'s' * (len(names) > 1)} {quoted(names)}"
-
-    def leave_out(self, name: str, why: str, *, may_be_cause: bool = False) -> None:
-        self.columns.pop(name, None)
-        self.levels.pop(name, None)
-        self.notes.append(f"Left out column {name!r}: {why}.")
-        if may_be_cause:
-            self.possible_causes.append(name)
-
-    def replace_by(self, name: str, stand_in: str, why: str) -> None:
-        self.leave_out(name, why)
-        self.stand_ins = {old: stand_in if new == name else new for old, new in self.stand_ins.items()}
-        self.stand_ins[name] = stand_in
-
-    def drop_rows(self, rows: Bools, why: str) -> None:
-        """Contexts that are left with too few rows go too."""
-        if not rows.any():
-            return
-        self.notes.append(f"Left out {counted(int(rows.sum()), 'row')} {why}.")
-        remaining = self.sizes(~rows)
-        kept = remaining >= MIN_CONTEXT_ROWS
-        if not kept.all():
-            left = f"under {MIN_CONTEXT_ROWS}" if remaining[~kept].any() else "no"
-            self.notes.append(f"That leaves {left} rows in {self.named(~kept)}, which could not be used.")
-        if not kept.any():
-            raise self.failure("No context has enough usable rows.")
-        keep = ~rows & kept[self.context_of]
-        self.columns = {name: column[keep] for name, column in self.columns.items()}
-        self.clusters = None if self.clusters is None else self.clusters[keep]
-        self.times = None if self.times is None else self.times[keep]
-        self.context_of = (np.cumsum(kept) - 1)[self.context_of[keep]]
-        self.contexts = tuple(context for context, stays in zip(self.contexts, kept, strict=True) if stays)
+        return f"{'contexts' if len(names) > 1 else 'context'} {quoted(names)}"
 
     def complete(self, names: Iterable[str]) -> Bools:
-        """The rows that have a value in all these columns."""
-        rows = np.ones(len(self.context_of), dtype=bool)
+        """Return which rows have a value in all these columns."""
+        rows = np.ones(len(self.rows), dtype=bool)
         for name in names:
             rows &= ~np.isnan(self.columns[name])
         return rows
 
+    def remove(self, name: str, stand_in: str | None = None) -> None:
+        """Take a column out. Its stand-in, if it has one, takes over its edges in the graph."""
+        self.columns.pop(name, None)
+        self.levels.pop(name, None)
+        if stand_in:
+            self.stand_ins = {old: stand_in if new == name else new for old, new in self.stand_ins.items()}
+            self.stand_ins[name] = stand_in
+
+    def leave_out(
+        self, name: str, why: str, *, stand_in: str | None = None, may_be_cause: bool = False
+    ) -> None:
+        """Take a column out, and say why."""
+        self.remove(name, stand_in)
+        self.notes.append(f"Left out column {name!r}: {why}.")
+        if may_be_cause:
+            self.possible_causes.append(name)
+
+    def drop_rows(self, rows: Bools, why: str) -> None:
+        """Take rows out, and say why."""
+        if rows.any():
+            self.notes.append(f"Left out {counted(int(rows.sum()), 'row')} {why}.")
+            self._keep(~rows)
+
+    def _keep(self, rows: Bools) -> None:
+        usable = self.sizes(rows) >= MIN_CONTEXT_ROWS
+        if not usable.any():
+            raise self.failure("No context has enough usable rows.")
+        if not usable.all():
+            self.notes.append(f"Left out {self.named(~usable)}, with under {MIN_CONTEXT_ROWS} usable rows.")
+        rows = rows & usable[self.context_of]
+        self.rows, self.context_of = self.rows[rows], (np.cumsum(usable) - 1)[self.context_of[rows]]
+        self.contexts = tuple(name for name, stays in zip(self.contexts, usable, strict=True) if stays)
+        self.columns = {name: column[rows] for name, column in self.columns.items()}
+        self.clusters = None if self.clusters is None else self.clusters[rows]
+        self.times = None if self.times is None else self.times[rows]
+
     def failure(self, problem: str) -> InputError:
-        """What was done so far is usually the cause."""
+        """Return an error that also says what was done so far, which is usually the cause."""
         return InputError(" ".join([problem, *self.notes[-8:]]))
 
-    def finish(self) -> MultiContextData:
+    def finish(self, *, independent: bool) -> MultiContextData:
+        """Return the checked data. Each context's rows keep the order in which they were recorded."""
         together = (self.context_of[1:] >= self.context_of[:-1]).all()
         order = slice(None) if together else np.argsort(self.context_of, kind="stable")
-        values = np.empty((len(self.context_of), len(self.columns)), order="F")
+        values = np.empty((len(self.rows), len(self.columns)), order="F")
         kinds, levels = [], {}
         for position, (name, column) in enumerate(self.columns.items()):
             if name in self.levels:
-                seen, codes = np.unique(column, return_inverse=True)
-                column = codes.astype(np.float64)
+                seen = np.unique(column[~np.isnan(column)])
+                column = np.where(np.isnan(column), np.nan, np.searchsorted(seen, column))
                 levels[name] = tuple(self.levels[name][int(code)] for code in seen)
             values[:, position] = column[order]
-            kinds.append(Kind.CATEGORICAL if name in levels else numeric_kind(column))
-        sizes = tuple(self.sizes().tolist())
+            kinds.append(Kind.CATEGORICAL if name in levels else numeric_kind(column[~np.isnan(column)]))
         return MultiContextData(
             values,
             tuple(self.columns),
             self.contexts,
-            sizes,
+            tuple(self.sizes().tolist()),
             tuple(kinds),
             levels,
             tuple(self.notes),
+            has_gaps=bool(np.isnan(values).any()),
             clusters=None if self.clusters is None else self.clusters[order],
             times=None if self.times is None else self.times[order],
+            independent=independent,
         )

@@ -4,58 +4,76 @@ from collections.abc import Collection
 
 import numpy as np
 
-from coco.arrays import Bools
+from coco.inputs.clean.association import centred_ranks, differing
 from coco.inputs.clean.draft import MIN_CONTEXT_ROWS, Draft
-from coco.wording import listed
+from coco.wording import listed, quoted
 
-ENOUGH_ROWS, ENOUGH_CONTEXTS = (
-    0.5,
-    0.75,
-)  # shares that complete rows must reach for no column to be questioned
+COLUMNS_TESTED = 10
 WORTHWHILE_GAIN = 1.25
 
 
-def close_gaps(draft: Draft, kept: Collection[str]) -> None:
-    """Keep the complete rows, after leaving out the columns whose gaps would cost too much of the table."""
-    gaps = {name: count for name, column in draft.columns.items() if (count := int(np.isnan(column).sum()))}
+def drop_empty_rows(draft: Draft) -> None:
+    """Leave out the rows that have no value at all."""
+    empty = np.ones(len(draft.rows), dtype=bool)
+    for column in draft.columns.values():
+        empty &= np.isnan(column)
+    if not empty.all():
+        draft.drop_rows(empty, "with missing values only")
+
+
+def note_gaps(draft: Draft) -> None:
+    """Count the gaps, and say where they depend on other columns, since leaving them out then selects."""
+    gaps = _gaps(draft)
     if not gaps:
         return
-    for name in _too_costly(draft, {name: count for name, count in gaps.items() if name not in kept}):
-        absent = draft.sizes(draft.complete([name])) == 0
-        where = f", and in none of {draft.named(absent)}" if absent.any() else ""
-        rows = len(draft.context_of)
-        why = f"it has a usable value in only {rows - gaps.pop(name):,} of {rows:,} rows{where}"
-        draft.leave_out(name, why, may_be_cause=True)
-    worst = sorted(gaps, key=lambda name: -gaps[name])
-    where = listed(f"{gaps[name]:,} in {name!r}" for name in worst)
-    draft.drop_rows(~draft.complete(gaps), f"with missing or unusable values ({where})")
+    complete = int(draft.complete(gaps).sum())
+    draft.notes.append(
+        f"Values are missing ({listed(f'{count:,} in {name!r}' for name, count in gaps.items())}), "
+        f"and {complete:,} of {len(draft.rows):,} rows are complete. No value was filled in."
+    )
+    ranks = centred_ranks(draft, draft.columns)
+    for name in list(gaps)[:COLUMNS_TESTED]:
+        related = differing(ranks.drop(columns=name), np.isnan(draft.columns[name][ranks.index]))
+        if related:
+            draft.notes.append(
+                f"Whether {name!r} is missing depends on {quoted(related)}. Using only the rows that have "
+                "it is a selection, which can link variables that share no hidden cause. "
+                "If the values lie below a detection limit, write <LOD in their cells."
+            )
+
+
+def keep_complete_rows(draft: Draft, protected: Collection[str]) -> None:
+    """Keep the complete rows, after leaving out the columns whose gaps would cost most of the table."""
+    for name in _too_costly(draft, {n: count for n, count in _gaps(draft).items() if n not in protected}):
+        filled = f"{int(draft.complete([name]).sum()):,} of {len(draft.rows):,} rows"
+        draft.leave_out(name, f"it has a value in only {filled}", may_be_cause=True)
+    complete = draft.complete(draft.columns)
+    if draft.sizes(complete).max() < MIN_CONTEXT_ROWS:
+        raise draft.failure(
+            "Too few rows are complete, and this method uses no others. Leave out the columns with most gaps "
+            "(--exclude), or give coco_plus a graph or tiers, with which it tests each pair on its own rows."
+        )
+    draft.drop_rows(~complete, "with missing values")
+
+
+def _gaps(draft: Draft) -> dict[str, int]:
+    """Return the number of gaps in each column that has any, the largest first."""
+    counts = {name: int(np.isnan(column).sum()) for name, column in draft.columns.items()}
+    return {name: counts[name] for name in sorted(counts, key=lambda name: -counts[name]) if counts[name]}
 
 
 def _too_costly(draft: Draft, gaps: dict[str, int]) -> list[str]:
-    """The columns with the most gaps, as many as leave the most to work with. Equals go together.
+    """Return the columns with most gaps, as many as leave the most rows × pairs of variables.
 
-    What is left is measured as rows × contexts × pairs of variables, so a column is dearer than its cells.
+    None goes while half of the rows are complete, since a column that is left out may become a hidden cause.
     """
-    complete = draft.complete(gaps.keys() ^ draft.columns.keys())
-    options = []  # from leaving out every column with gaps to leaving out none
-    for most in [0, *sorted(set(gaps.values()))]:
-        complete = complete & draft.complete(name for name, count in gaps.items() if count == most)
-        options.append(([name for name, count in gaps.items() if count > most], *_shares(draft, complete)))
-    _, rows, contexts = options[-1]
-    if rows >= ENOUGH_ROWS and contexts >= ENOUGH_CONTEXTS:
+    if not gaps or draft.complete(draft.columns).mean() >= 0.5:
         return []
-    left = np.array([len(draft.columns) - len(names) for names, _, _ in options])
-    worth = np.array([rows * contexts for _, rows, contexts in options]) * left * (left - 1)
-    best = np.flatnonzero(worth * WORTHWHILE_GAIN >= worth.max())[
-        -1
-    ]  # the fewest columns that do nearly as well
-    return options[best][0]
-
-
-def _shares(draft: Draft, complete: Bools) -> tuple[float, float]:
-    """Of rows and of contexts that would be used. One context out of several is worth nothing."""
-    sizes = draft.sizes(complete)
-    usable = sizes >= MIN_CONTEXT_ROWS
-    if usable.sum() < min(2, len(sizes)):
-        return 0.0, 0.0
-    return sizes[usable].sum() / len(complete), usable.mean()
+    complete, worth = draft.complete(draft.columns.keys() - gaps.keys()), {}
+    for most in [0, *sorted(set(gaps.values()))]:  # columns with equally many gaps go together
+        complete &= draft.complete(name for name, count in gaps.items() if count == most)
+        left = len(draft.columns) - sum(count > most for count in gaps.values())
+        several = np.count_nonzero(draft.sizes(complete)) >= min(2, len(draft.contexts))
+        worth[most] = int(complete.sum()) * left * (left - 1) if several else 0
+    most = max(most for most in worth if worth[most] * WORTHWHILE_GAIN >= max(worth.values()))
+    return [name for name, count in gaps.items() if count > most]

@@ -1,8 +1,9 @@
 """Numbers as people write them: 1,5 and 1,234.5 and (3) and 12 kg."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from datetime import timedelta
 from decimal import Decimal
 from numbers import Real
 
@@ -18,8 +19,10 @@ _OTHER = {".": ",", ",": "."}
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)"
 _DIGITS = rf"[-+]?[0-9.,]*[0-9][.,]?{_EXPONENT}?"
 _NUMBER = rf"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}?|(?i:[-+]?inf(?:inity)?)"
-_WITH_UNIT = rf"^(?P<before>[$€£¥]?) ?(?P<digits>{_DIGITS}) ?(?P<after>[^-0-9.,:/ ][^0-9]*[23]?)?$"
+_WITH_UNIT = rf"^(?P<before>[$€£¥]?) ?(?P<digits>{_DIGITS}) ?(?P<after>[^-+0-9.,:/ ][^0-9]*[23]?)?$"
 _RESPELLINGS = (
+    (r"^(?i:true)$", "1"),
+    (r"^(?i:false)$", "0"),
     (r"[−–]", "-"),
     (r"^\(([0-9].*)\)$", r"-\1"),
     (r"^([0-9][0-9., ]*)-$", r"-\1"),
@@ -28,8 +31,8 @@ _RESPELLINGS = (
 )
 
 
-def read_numbers(cells: pd.DataFrame, decimal: str | None) -> dict[str, Floats]:
-    """Every column as numbers, with NaN for each cell that holds none."""
+def read_numbers(cells: Mapping[str, pd.Series], decimal: str | None) -> dict[str, Floats]:
+    """Return every column as numbers, with NaN for each cell that holds none."""
     numbers, texts = {}, {}
     for name, column in cells.items():
         numbers[name], text = _split(column)
@@ -48,22 +51,18 @@ def read_numbers(cells: pd.DataFrame, decimal: str | None) -> dict[str, Floats]:
     return numbers
 
 
-def plain_decimals(rows: Sequence[Sequence[str]], positions: Iterable[int]) -> list[int]:
-    """The columns that hold, in these rows, only plain numbers, in which a point must be the decimal mark."""
-    texts = {p: pa.chunked_array([[row[p] for row in rows if p < len(row)]], pa.string()) for p in positions}
-    return [p for p, text in texts.items() if _cast(text) is not None and _shows_decimal(text, ".")]
-
-
 def _split(column: pd.Series) -> tuple[Floats, pa.ChunkedArray | None]:
-    """The cells that are stored as numbers, and those stored as text."""
+    """Return the cells that are stored as numbers, and those stored as text."""
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(np.float64, na_value=np.nan), None
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(column.cat.categories.dtype if column.notna().all() else object)
+        return _split(column)
     if pd.api.types.is_timedelta64_dtype(column):
-        column = column.dt.total_seconds()
-    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_complex_dtype(column):
-        return column.to_numpy(np.float64, na_value=np.nan), None
+        return _split(column.dt.total_seconds())
     numbers = np.full(len(column), np.nan)
     if column.dtype == object:
+        column = column.map(lambda cell: cell.total_seconds() if isinstance(cell, timedelta) else cell)
         stored = np.array([isinstance(cell, Real | Decimal | np.bool_) for cell in column], dtype=bool)
         numbers[stored] = column[stored].to_numpy(np.float64)
         column = column.mask(stored)
@@ -71,7 +70,7 @@ def _split(column: pd.Series) -> tuple[Floats, pa.ChunkedArray | None]:
 
 
 def _cast(text: pa.ChunkedArray) -> Floats | None:
-    """The quick way, for a column in which every cell is a plain number or empty."""
+    """Return the numbers if every cell is a plain number or empty, and else None."""
     with suppress(pa.ArrowInvalid):
         text[:100].filter(pc.not_equal(text[:100], "")).cast(pa.float64())  # failing late is slow
         empty = pc.equal(text, "")
@@ -82,7 +81,7 @@ def _cast(text: pa.ChunkedArray) -> Floats | None:
 
 
 def _respelt(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """With plain digits and signs, and without a unit that every number carries."""
+    """Return the cells with plain digits and signs, and without a unit that every number carries."""
     cells = text.combine_chunks()
     odd = pc.invert(_is(_DIGITS, cells)).fill_null(False)
     coded = cells.filter(odd).dictionary_encode()
@@ -98,7 +97,7 @@ def _respelt(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _groups(name: str, mark: str, texts: Mapping[str, pa.ChunkedArray], decimal: str | None) -> bool:
-    """Whether the mark groups thousands in this column. Its cells decide, or else the other columns."""
+    """Return whether the mark groups thousands here. The column's cells decide, or else the other columns."""
     if decimal:
         return mark != decimal
     text = texts[name]
@@ -123,7 +122,7 @@ def _grouped(mark: str, least: int = 1) -> str:
 
 
 def _shows_decimal(text: pa.ChunkedArray, mark: str) -> bool:
-    """Whether some cell, such as 0,123 or 1,5 or 1.234,567, can only have this as its decimal mark."""
+    """Return whether some cell, such as 0,123 or 1,5 or 1.234,567, can only have this as its decimal mark."""
     m, other = re.escape(mark), re.escape(_OTHER[mark])
     forms = (
         rf"[0-9]*{m}(?:[0-9]{{1,2}}|[0-9]{{4,}}|[0-9]*{_EXPONENT})",
@@ -150,6 +149,6 @@ def _is(pattern: str, text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _any(pattern: str, text: pa.ChunkedArray, containing: str) -> bool:
-    """The first rows nearly always settle it, and a search for one character is quicker than a pattern."""
+    """Return whether a cell matches. The first rows nearly always settle it."""
     parts = (part.filter(pc.match_substring(part, containing)) for part in (text[:100], text))
     return any(pc.any(_is(pattern, part)).as_py() for part in parts)

@@ -3,91 +3,84 @@
 import csv
 import gzip
 import io
+import json
+import re
+import warnings
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import chardet
 import clevercsv
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
+from bs4 import UnicodeDammit
 
 from coco.errors import InputError
-from coco.inputs.clean.numbers import plain_decimals
 from coco.inputs.names import Lookup, label
 from coco.inputs.read.sheet import ROWS_SEARCHED, Layout, Pick, Table, find_header, is_blank, table_below
 from coco.limits import MAX_ROWS, check_size
 
 BLOCK = 1 << 20
-LARGE = 50_000  # lines
-NOT_TEXT = "It is not a text table. Save it as CSV, TSV, Excel or Parquet."
-# A table has too few letters to tell the legacy encodings apart, so all but the commonest must be named.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+LEGACY = "windows-1252"  # a table has too few letters to tell the older encodings apart
+_DECIMAL_POINT = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")  # no thousands separator looks like this
+
+
+def read_text(path: Path, encoding: str | None = None) -> tuple[str, tuple[str, ...]]:
+    """Return the text of a file, and a note if its encoding is a guess."""
+    content, lines = bytearray(), 0
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+        for block in iter(lambda: stream.read(BLOCK), b""):
+            content += block
+            lines += block.count(b"\n")
+            if lines > MAX_ROWS + ROWS_SEARCHED:
+                raise InputError(f"It has too many rows; the limit is {MAX_ROWS:,}.")
+    allowed = [encoding] if encoding else [json.detect_encoding(content), LEGACY]
+    decoded = UnicodeDammit(bytes(content or b"\n"), user_encodings=allowed)
+    text, used = decoded.unicode_markup or "", decoded.original_encoding
+    if used not in (*map(decoded.find_codec, allowed), decoded.detector.sniffed_encoding) or "\0" in text:
+        raise InputError(
+            f"It is not a text table in {encoding or 'Unicode or Windows-1252'}. "
+            "Name its encoding with --encoding, or save it as UTF-8 CSV, Excel or Parquet."
+        )
+    guess = f"{path.name} is not Unicode and was read as Windows-1252. If names look wrong, give --encoding."
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text, (guess,) if used == LEGACY and not encoding else ()
 
 
 def read_delimited(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout) -> Table:
-    line_count, sample = _scan(path)
-    encoding = (
-        layout.encoding
-        or chardet.detect(sample, max_bytes=2 * BLOCK, include_encodings=ENCODINGS)["encoding"]
-    )
-    if encoding is None:
-        raise InputError(NOT_TEXT)
-    with io.TextIOWrapper(_open(path), encoding) as text:
-        lines = list(islice(text, ROWS_SEARCHED))
-    if any("\0" in line for line in lines):
-        raise InputError(f"It holds NUL characters. {NOT_TEXT}")
-    lines = lines[: max(10, BLOCK // max(map(len, lines), default=1))]  # so that vast rows are refused soon
+    """Return the table in a text file."""
+    text, notes = read_text(path, layout.encoding)
+    # Only the beginning is searched, so that vast rows are refused soon.
+    lines = list(islice(io.StringIO(text[: 4 * BLOCK]), ROWS_SEARCHED))
     separator = layout.separator or _separator(lines)
-    top = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    records = [(row, reader.line_num) for row in reader]  # a quoted cell may span lines
+    top = [row for row, _ in records]
     header_row = find_header(top, wanted, layout)
-    header = _header(top[header_row], top[header_row + 1 :])
+    first_rows = top[header_row + 1 :]
+    header = _header(top[header_row], first_rows)
     picked = pick(header)
-    check_size(rows=line_count - header_row - 1, variables=len(picked) - len(wanted))
+    check_size(rows=text.count("\n") - header_row - 1, variables=len(picked) - len(wanted))
 
-    padded = separator == " " or any(f'{separator} "' in line for line in lines)
-    body = None
-    if not padded:
-        read = partial(_read_regular, path, encoding, separator, header_row + 1, len(header), picked)
-        if line_count > LARGE and layout.decimal != ",":  # as text, numbers take three times the memory
-            measured = [position for position in picked if header[position] not in Lookup("column", wanted)]
-            # One stays text, to show the table's decimal mark to the columns that leave it open.
-            body = read(plain_decimals(top[header_row + 1 :], measured)[1:])
-        body = read(()) if body is None else body
-    if body is None or len(body) != line_count - header_row - 1:
-        body = _read_ragged(path, encoding, separator, max(map(len, [header, *top]))).iloc[header_row + 1 :]
-        if (beyond := ~body.iloc[:, len(header) :].apply(is_blank)).any(axis=None):
-            raise InputError(
-                f"Row {beyond.any(axis=1).idxmax() + 1} has more cells than the header has names. "
-                f"Put a value that holds {separator!r} in quotes."
-            )
-    table = table_below(body, header_row, header, picked)
-    if encoding == "Windows-1252" and not layout.encoding:
-        guess = (
-            f"{path.name} is not Unicode and was read as {encoding}. If names look wrong, give --encoding."
+    # As text, numbers take seven times as long. One such column stays text, to show the decimal mark.
+    plain = [p for p in picked if header[p] not in Lookup("column", wanted) and _has_point(first_rows, p)]
+    numeric = plain[1:] if layout.decimal != "," else []
+    positions = range(max(map(len, [header, *first_rows])))
+    stream = io.BytesIO(text.encode())
+    stream.seek(len("".join(lines[: records[header_row][1]]).encode()))
+    del text
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):  # words among numbers
+        body = pd.read_csv(
+            stream,
+            sep=separator,
+            names=positions,
+            dtype=dict.fromkeys(set(positions).difference(numeric), "str"),
+            na_values={position: [""] for position in numeric},
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
         )
-        return replace(table, notes=(guess, *table.notes))
-    return table
-
-
-def _open(path: Path) -> io.BufferedReader | gzip.GzipFile:
-    return gzip.GzipFile(path) if path.suffix.lower() == ".gz" else path.open("rb")
-
-
-def _scan(path: Path) -> tuple[int, bytes]:
-    """The number of lines, and the first block that is not plain ASCII."""
-    count, sample = 0, b""
-    with _open(path) as stream:
-        while block := stream.read(BLOCK) + stream.readline(BLOCK):
-            count += block.count(b"\n") + (not block.endswith(b"\n"))
-            if count > MAX_ROWS + ROWS_SEARCHED:
-                raise InputError(f"It has too many rows; the limit is {MAX_ROWS:,}.")
-            if not sample or (sample.isascii() and not block.isascii()):
-                sample = block
-    return count, sample
+    _check_rows(body, header_row, len(header), separator)
+    return Table(table_below(body, header_row, header, picked).cells, header, notes)
 
 
 def _separator(lines: Sequence[str]) -> str:
@@ -97,52 +90,31 @@ def _separator(lines: Sequence[str]) -> str:
 
 
 def _header(names: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """R writes one name too few, because its first column holds the row names."""
+    """Return the column names. R writes one name too few, because its first column holds the row names."""
+    header = [label(name) for name in names]
     filled = [row for row in rows[:-1] or rows if any(row)]
-    row_names = (
-        filled and all(len(row) == len(names) + 1 for row in filled) and any(row[-1] for row in filled)
-    )
-    return [""] * bool(row_names) + [label(name) for name in names]
+    if all(len(row) == len(names) + 1 for row in filled) and any(row[-1] for row in filled):
+        return ["", *header]
+    return header
 
 
-def _read_regular(
-    path: Path,
-    encoding: str,
-    separator: str,
-    skip: int,
-    width: int,
-    picked: Sequence[int],
-    numeric: Sequence[int],
-) -> pd.DataFrame | None:
-    """Arrow is four times as fast as pandas, but reads only rows of equal length."""
-    names = [str(position) for position in range(width)]
-    try:
-        with _open(path) as stream:
-            cells = pyarrow.csv.read_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    column_names=names, skip_rows=skip, encoding=encoding.replace("ascii", "utf8")
-                ),
-                pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.large_string())
-                    | {names[p]: pa.float64() for p in numeric},
-                    include_columns=[names[position] for position in picked],
-                ),
+def _has_point(rows: Sequence[Sequence[str]], position: int) -> bool:
+    return any(_DECIMAL_POINT.fullmatch(row[position]) for row in rows if position < len(row))
+
+
+def _check_rows(body: pd.DataFrame, header_row: int, width: int, separator: str) -> None:
+    """Refuse a row that is longer than the header, and a stray quote that has swallowed the rows below it."""
+    mark = re.escape(separator)
+    swallowed_rows = rf"^{mark}.*\n|^\n.*{mark}|\n(?:[^\n{mark}]*{mark}){{{min(width, 1000) - 1}}}"
+    for position, cells in body.select_dtypes(exclude="number").astype("str").items():
+        if position >= width and not is_blank(cells).all():
+            raise InputError(
+                f"Row {is_blank(cells).idxmin() + header_row + 2} has more cells than the header has names. "
+                f"Put a value that holds {separator!r} in quotes."
             )
-    except pa.ArrowInvalid:
-        return None
-    return cells.to_pandas(split_blocks=True, self_destruct=True).set_axis(picked, axis=1)
-
-
-def _read_ragged(path: Path, encoding: str, separator: str, width: int) -> pd.DataFrame:
-    with io.TextIOWrapper(_open(path), encoding) as text:
-        return pd.read_csv(
-            text,
-            sep=separator,
-            names=range(width),
-            dtype="str",
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
+        open_quotes = cells.str.contains(swallowed_rows)
+        if open_quotes.any():
+            raise InputError(
+                f'A quote (") in line {open_quotes.idxmax() + header_row + 2} is not closed until a later '
+                "row, as happens with ditto marks. Remove it, or put its cell in quotes and double it."
+            )

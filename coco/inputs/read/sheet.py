@@ -16,16 +16,34 @@ ROWS_SEARCHED = 100
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|median|sd|std|min|max):?", re.IGNORECASE)
 
-Row = Sequence[object]
 Pick = Callable[[Sequence[str]], list[int]]  # from a header to the positions of the columns to read
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Settles what a file leaves ambiguous. None means: find it out."""
+    """What a file leaves ambiguous. A field that is None is found out from the file.
+
+    Parameters
+    ----------
+    sheet : str, optional
+        The sheet of a workbook.
+    header_row : int, optional
+        The row of column names, counted from 1.
+    separator : str, optional
+        The character between the cells of a text file.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    encoding : str, optional
+        The encoding of a text file that has no byte-order mark.
+
+    Examples
+    --------
+    >>> Layout(separator=";", decimal=",").decimal
+    ','
+    """
 
     sheet: str | None = None
-    header_row: int | None = None  # counted from 1
+    header_row: int | None = None
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
@@ -45,17 +63,19 @@ class Layout:
 
 @dataclass(frozen=True)
 class Table:
+    """Cells under their column names, with a note on each guess that reading them took."""
+
     cells: pd.DataFrame  # the picked columns; the index numbers the rows as their source does
     header: Sequence[str]  # the names of all columns
     notes: tuple[str, ...] = ()
 
 
-def find_header(top: Sequence[Row], wanted: Sequence[str], layout: Layout) -> int:
-    """The position of the row of column names: the first well-filled row with the wanted names.
+def find_header(top: Sequence[Sequence[object]], wanted: Sequence[str], layout: Layout) -> int:
+    """Return the position of the row of column names: the first well-filled row with the wanted names.
 
-    Failing that, the first row that is about as full as any, since titles and remarks fill few cells.
+    Failing that, it is the first row that is about as full as any, since titles fill few cells.
     """
-    rows = [[name for cell in row if (name := key(label(cell)))] for row in top]
+    rows = [[key(name) for name in map(label, row) if name] for row in top]
     if not any(rows):
         raise InputError("It is empty; even a table with no rows needs its row of column names.")
     if layout.header_row is not None:
@@ -78,7 +98,7 @@ def find_header(top: Sequence[Row], wanted: Sequence[str], layout: Layout) -> in
 
 
 def table_below(body: pd.DataFrame, header_row: int, header: Sequence[str], picked: Sequence[int]) -> Table:
-    """The picked columns under their names, without the empty rows."""
+    """Return the picked columns under their names, without the empty rows."""
     body = body.set_axis(range(header_row + 2, header_row + 2 + len(body)))
     empty = np.ones(len(body), dtype=bool)
     for _, cells in body.items():
@@ -88,7 +108,7 @@ def table_below(body: pd.DataFrame, header_row: int, header: Sequence[str], pick
 
 
 def without_totals(table: Table) -> Table:
-    """Rows at the foot that begin with a word such as Total, which their column holds nowhere else."""
+    """Drop the rows at the foot that begin with a word such as Total, which their column holds only once."""
     totals = []
     for row, cells in table.cells.tail(6).iterrows():
         for position in np.flatnonzero(~is_blank(cells))[:1]:
@@ -100,6 +120,9 @@ def without_totals(table: Table) -> Table:
 
 
 def is_blank(cells: pd.Series) -> pd.Series:
+    """Return which cells hold nothing but spaces."""
     if pd.api.types.is_numeric_dtype(cells):
         return cells.isna()
+    if cells.dtype == object:
+        return cells.isna() | cells.map(lambda cell: isinstance(cell, str) and not cell.strip()).astype(bool)
     return cells.isna() | cells.astype("str").str.strip().eq("")

@@ -4,11 +4,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-import pandas as pd
-
 from coco.errors import InputError
 from coco.inputs.names import Lookup, key, label, labels
-from coco.inputs.read.files import read_small_table
+from coco.inputs.read.files import is_frame, read_small_table
 from coco.knowledge import Targets
 from coco.wording import quoted
 
@@ -16,7 +14,7 @@ NO_TARGET = ("", "-", "none", "na", "n/a")
 
 
 def load_targets(source: Any, contexts: Sequence[str], variables: Sequence[str]) -> Targets:
-    """An intervention is hard unless it is said to be soft. A context with no target is observational."""
+    """Return each context's targets. An intervention is hard unless it is said to be soft."""
     known_contexts = Lookup("context in the targets:", contexts)
     known_variables = Lookup("variable in the targets:", variables)
     targets: dict[str, dict[str, Literal["hard", "soft"]]] = {}
@@ -43,7 +41,7 @@ def _rows(source: Any) -> list[Sequence[str]]:
                 named if isinstance(named, Mapping) else dict.fromkeys(labels(named))
             ).items()
         ]
-    if not isinstance(source, str | os.PathLike | pd.DataFrame):
+    if not (isinstance(source, str | os.PathLike) or is_frame(source)):
         raise InputError(
             "Give the targets as a table with columns context,target, or as {context: variables}."
         )

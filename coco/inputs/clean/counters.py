@@ -1,0 +1,81 @@
+"""Columns that number or date the rows. Variables may drift along them, but nothing causes them."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from coco.arrays import Floats
+from coco.inputs.clean.association import centred_ranks, differing
+from coco.inputs.clean.draft import Draft
+
+MIN_ROWS = 20
+EXPECTED_TIES = 9  # where chance predicts as many and there is none, p is about 1e-4
+ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|barcode|subject|patient|participant)([\W_]?(no|nr|number))?)$"
+    r"|^(?i:id)[ _]|[a-z](ID|Id)$"
+)
+
+
+def find_counters(draft: Draft) -> list[str]:
+    """Return the columns of dates, and those in which no value repeats although chance would have it.
+
+    Where most columns look like that, the table holds ranks, and none of them is a counter.
+    """
+    counters = [name for name in draft.numeric if name not in draft.dates and _is_counter(draft, name)]
+    dates = [name for name in draft.dates if name in draft.columns]
+    return dates if len(counters) > len(draft.columns) / 2 else counters + dates
+
+
+def settle_counters(draft: Draft, counters: Collection[str], named: Collection[str]) -> list[str]:
+    """Leave out the counters along which nothing drifts. Return those that stay without being named."""
+    counters = [name for name in draft.columns if name in counters]
+    others = [name for name in draft.columns if name not in counters]
+    causes: list[str] = []
+    for name in counters:
+        what = "it holds dates or times" if name in draft.dates else "it numbers the rows, as an ID does"
+        if name in named:
+            if name in draft.dates or _is_sorted(draft, draft.columns[name], np.arange(len(draft.rows))):
+                draft.exogenous.append(name)
+            continue
+        order = np.argsort(draft.columns[name], kind="stable")
+        # A table that was sorted by a variable and then numbered shows a drift that is none.
+        if any(_is_sorted(draft, draft.columns[other], order) for other in [*others, *causes]):
+            draft.leave_out(name, f"{what}, in the order of another column")
+            continue
+        ranks = centred_ranks(draft, [name, *others])
+        drifting = differing(ranks, np.floor(8 * ranks.pop(name)))
+        if drifting:
+            causes.append(name)
+            draft.exogenous.append(name)
+            draft.notes.append(
+                f"Column {name!r} numbers or dates the rows, and {drifting[0]!r} changes along it. "
+                "It was kept as a possible cause that has no hidden cause itself."
+            )
+        else:
+            draft.leave_out(name, f"{what}, and no variable changes along it")
+    return causes
+
+
+def _is_counter(draft: Draft, name: str) -> bool:
+    rows = np.flatnonzero(np.isfinite(draft.columns[name]))
+    column = draft.columns[name][rows]
+    if len(rows) < MIN_ROWS:
+        return False
+    if ID_NAME.search(name) and not np.any(column % 1):  # random numbers as IDs look like any count
+        return len(pd.unique(column)) > len(column) / 2
+    values = np.unique(column)
+    if len(values) < 10:
+        return False
+    # Numbers may begin anew in each context. Measurements on so coarse a grid would have ties.
+    sizes = np.bincount(draft.context_of[rows]) if len(values) < len(rows) else np.array([len(rows)])
+    steps = np.diff(values)
+    expected_ties = (sizes**2).sum() / 2 * (steps.min() / steps).sum() / len(values) ** 2
+    return expected_ties > EXPECTED_TIES and len(pd.unique(draft.context_of[rows] + 1j * column)) == len(rows)
+
+
+def _is_sorted(draft: Draft, column: Floats, order: np.ndarray) -> bool:
+    """Return whether, taken in this order, the column only rises or only falls within contexts."""
+    steps = pd.Series(column[order]).groupby(draft.context_of[order]).diff()
+    return (steps > 0).any() != (steps < 0).any()

@@ -1,0 +1,58 @@
+"""From raw cells to variables: the steps that every call takes, in their order."""
+
+import numpy as np
+
+from coco.inputs.clean.clusters import cluster_codes, find_cluster_column, label_codes
+from coco.inputs.clean.codes import blank_codes
+from coco.inputs.clean.columns import add_variables, read_times
+from coco.inputs.clean.counters import find_counters
+from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.gaps import drop_empty_rows
+from coco.inputs.clean.options import Options
+from coco.inputs.clean.repeats import drop_repeats
+from coco.inputs.read.gather import Cells
+
+
+def read_variables(cells: Cells, options: Options, *, keep_repeats: bool = False) -> tuple[Draft, list[str]]:
+    """Return a draft with gaps, clusters and times in place, and its columns that number the rows."""
+    draft = Draft.of(cells)
+    columns = cells.columns
+    if len(draft.rows) < len(cells.context_of):
+        columns = {name: column.iloc[draft.rows] for name, column in columns.items()}
+    identifiers = add_variables(draft, columns, options)
+    if options.time:
+        draft.times = read_times(options.time, columns[options.time], options)
+        draft.drop_rows(np.isnan(draft.times), f"with no time in {options.time!r}")
+    drop_empty_rows(draft)
+    counters = find_counters(draft)
+    if not keep_repeats:
+        drop_repeats(draft, [name for name in draft.columns if name not in counters or name in options.named])
+    if len(draft.rows) < len(cells.context_of):
+        counters += find_counters(draft)
+    blank_codes(draft, [*options.keep, *counters])
+
+    taken = {*options.named, options.time}
+    candidates = {name: column for name, column in cells.columns.items() if name not in taken}
+    cluster = options.cluster or find_cluster_column(draft, candidates)
+    if cluster:
+        identifiers.pop(cluster, None)
+        _add_clusters(draft, cells, cluster, options)
+    for name, why in identifiers.items():
+        draft.leave_out(name, why, may_be_cause=columns[name].nunique() <= len(columns[name]) / 2)
+    return draft, counters
+
+
+def _add_clusters(draft: Draft, cells: Cells, name: str, options: Options) -> None:
+    if options.independent and not options.cluster:
+        draft.leave_out(name, "it holds identifiers", may_be_cause=True)
+        return
+    draft.remove(name)
+    draft.cluster_column = name
+    draft.clusters = cluster_codes(label_codes(cells.columns[name])[draft.rows])
+    if not options.cluster:
+        draft.notes = [note for note in draft.notes if not note.startswith(f"Column {name!r} ")]
+        draft.notes.append(
+            f"Column {name!r} repeats like an ID, so its {draft.clusters.max() + 1:,} values were taken as "
+            "clusters of rows that may depend on each other. If it is a variable, use --keep; "
+            "if the rows are independent, --independent."
+        )
