@@ -423,3 +423,9 @@ def test_random_sound_tables_are_not_changed_so_cleaning_raises_no_alarm():
         data, knowledge = load_study(table, context="site")
         np.testing.assert_array_equal(data.values, table.iloc[:, 1:], err_msg=f"{seed}: {data.notes}")
         assert data.clusters is None and not knowledge.randomised
+
+
+@pytest.mark.parametrize("decimals", [3, 5, 6, 15])
+def test_long_columns_of_measurements_are_no_counters(decimals):
+    values = draw().normal(size=(3000, 40)).round(decimals)
+    assert clean(values, context=np.arange(3000) % 6)[1] == ""

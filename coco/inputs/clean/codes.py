@@ -72,7 +72,7 @@ def _is_nines(value: float) -> bool:
 
 
 def _alone_negative(value: float, rest: Floats) -> bool:
-    return value < 0 <= rest[0] and value.is_integer() and rest[0] - value > np.diff(rest).min()
+    return bool(value < 0 <= rest[0] and value.is_integer() and rest[0] - value > np.diff(rest).min())
 
 
 def _is_code(draft: Draft, value: float, column: Floats, others: Bools, apart: list[float]) -> bool:
@@ -83,8 +83,7 @@ def _is_code(draft: Draft, value: float, column: Floats, others: Bools, apart: l
     if len(rest) > MAX_DISCRETE_LEVELS:
         fills_contexts = not draft.sizes(others)[draft.context_of[column == value]].any()
         return _is_nines(value) or not fills_contexts
-    is_scale = bool(np.all(np.diff(rest) == 1))
     is_far = all(np.abs(rest - each).min() > 10 * np.ptp(rest) for each in apart if each * value > 0)
-    if is_scale:
-        return _is_nines(value) or bool(value < 0) or is_far
+    if np.all(np.diff(rest) == 1):  # a scale, or counts
+        return _is_nines(value) or value < 0 or is_far
     return _is_nines(value) and is_far

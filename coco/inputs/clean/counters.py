@@ -11,7 +11,7 @@ from coco.inputs.clean.association import centred_ranks, differing
 from coco.inputs.clean.draft import Draft
 
 MIN_ROWS = 20
-EXPECTED_TIES = 9  # where chance predicts as many and there is none, p is about 1e-4
+EXPECTED_TIES = 9  # where chance predicts as many and there is none, p is below 1e-3
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|barcode|subject|patient|participant)([\W_]?(no|nr|number))?)$"
     r"|^(?i:id)[ _]|[a-z](ID|Id)$"
@@ -71,7 +71,8 @@ def _is_counter(draft: Draft, name: str) -> bool:
     # Numbers may begin anew in each context. Measurements on so coarse a grid would have ties.
     sizes = np.bincount(draft.context_of[rows]) if len(values) < len(rows) else np.array([len(rows)])
     steps = np.diff(values)
-    expected_ties = (sizes**2).sum() / 2 * (steps.min() / steps).sum() / len(values) ** 2
+    neighbours = np.count_nonzero(steps <= 1.001 * steps.min())  # by chance, twice as common as ties
+    expected_ties = neighbours / 2 * (sizes**2).sum() / len(values) ** 2
     return expected_ties > EXPECTED_TIES and len(pd.unique(draft.context_of[rows] + 1j * column)) == len(rows)
 
 
