@@ -1,25 +1,30 @@
 """The two calls that take a user's own data."""
 
 import warnings
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-import coco
+from coco.background import Background
+from coco.dependent_rows import notice_series
+from coco.detection import Detection
 from coco.detector import Detector, run_detector
-from coco.errors import InputError, require_count, unknown_name
+from coco.errors import InputError, require_count
 from coco.inputs.mechanism import load_mechanism
 from coco.inputs.names import Names
 from coco.inputs.read.sheet import Layout
 from coco.inputs.study import load_study
-from coco.outputs.shifts import with_shifts
-from coco.outputs.ticker import ticking
+from coco.knowledge import Knowledge, Need
 from coco.parallel import threads
+from coco.registry import built_in_method
 from coco.result import Result
 from coco.shift import pairwise_pvalues
-
-METHODS = {"coco_plus": "CoCoPlus", "coco": "CoCo"}
+from coco.shift_summary import with_shifts
+from coco.ticker import ticking
+from coco.wording import counted, listed, quoted
 
 
 def detect(
@@ -28,39 +33,112 @@ def detect(
     graph: Any = None,
     method: str | Detector = "coco_plus",
     *,
+    treatment: Any = None,
+    outcome: Any = None,
+    adjust: Names | None = None,
+    instrument: Any = None,
+    randomised: Names = (),
+    tiers: Iterable[Names] | None = None,
+    partial: bool = False,
     targets: Any = None,
+    cluster: Any = None,
+    time: Any = None,
+    independent: bool = False,
     columns: Names | None = None,
     exclude: Names = (),
     hide: Names = (),
     keep: Names = (),
     categorical: Names = (),
+    missing: Names = (),
     layout: Layout | None = None,
     seed: int = 0,
     jobs: int = 1,
 ) -> Result:
-    """Find the variables that share a hidden cause. Bad input raises `coco.InputError`.
+    """Find the variables that share a hidden cause, or ask whether a treatment and an outcome do.
 
-    Args:
-        table: A DataFrame, an array or a path; or a list or dictionary with one of them for each context.
-        context: The name of the column that holds each row's context, or the labels themselves.
-        graph: (source, target) pairs, a file or DataFrame of them, an adjacency DataFrame, or a networkx
-            or causal-learn graph. An edge given both ways is undirected. None means that the graph is
-            unknown, and an empty list that it has no edges.
-        method: "coco_plus", "coco", or a detector such as `coco.CoCo(alpha=0.01)` or one from `baselines`.
-        targets: What each context intervenes on: {context: variables}, or a table of context,target.
-        columns: Read only these columns.
-        exclude: Leave these columns out. Causal paths through them stay in the graph.
-        hide: Drop these variables from data and graph, as if they had never been measured.
-        keep: Use these columns even if they look like an index or a design, or have many gaps.
-        categorical: Columns whose values are labels, even if they are numbers.
-        layout: The sheet, header row, separator, decimal mark or encoding of an ambiguous file.
-        seed: The same seed gives the same result.
-        jobs: The number of threads, or -1 for all cores. It does not change the result.
+    Parameters
+    ----------
+    table : DataFrame, array or path
+        Or a list or dictionary with one of them for each context.
+    context : str or array, optional
+        The name of the column that holds each row's context, or the labels themselves.
+    graph : optional
+        (source, target) pairs, a file or DataFrame of them, an adjacency DataFrame, a networkx or
+        causal-learn graph, or dagitty or DOT text. An edge given both ways is undirected. None means that
+        the graph is unknown, and an empty list that it has no edges.
+    method : str or detector
+        A built-in name, such as "coco_plus", "coco" or "jci_fci", or an object such as
+        `coco.CoCoPlus(alpha=0.01)`.
+    treatment, outcome : str, optional
+        Test this pair alone. Only the columns that the question needs become variables.
+    adjust : list of str, optional
+        The covariates, which must precede the treatment; an empty list means none. By default they follow
+        from the tiers and the graph.
+    instrument : str, optional
+        A randomised column that acts on the outcome only through the treatment.
+    randomised : list of str
+        Columns that were assigned at random within contexts, and so have no hidden cause.
+    tiers : list of lists of str, optional
+        The earliest first. Nothing causes a variable of an earlier tier; one in no tier is unconstrained.
+    partial : bool
+        The graph's edges exist, and others may.
+    targets : dict or table, optional
+        What each context intervenes on: {context: variables}, or a table of context,target.
+    cluster, time : str, optional
+        Rows with the same value of `cluster`, or near in `time`, may depend on each other.
+    independent : bool
+        The order of the rows means nothing, though it may look like a series.
+    columns : list of str, optional
+        Read only these columns.
+    exclude : list of str
+        Leave these columns out. Causal paths through them stay in the graph.
+    hide : list of str
+        Drop these variables from data and graph, as if they had never been measured.
+    keep : list of str
+        Use these columns as they are, even if they look like an ID, remarks or copies.
+    categorical : list of str
+        Columns whose values are labels, even if they are numbers.
+    missing : list
+        Values that mean "missing", such as -99.
+    layout : Layout, optional
+        The sheet, header row, separator, decimal mark or encoding of an ambiguous file.
+    seed : int
+        The same seed gives the same result.
+    jobs : int
+        The number of threads, or -1 for all cores. It does not change the result.
+
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    InputError
+        If the table cannot be read, or the options contradict each other.
+
+    Examples
+    --------
+    A hidden cause of b and c varies within and between twenty sites. Later examples use this table.
+
+    >>> import coco, numpy, pandas
+    >>> rng = numpy.random.default_rng(0)
+    >>> site = numpy.repeat(range(20), 100)
+    >>> hidden, a, b, c = rng.normal(size=(4, 2000))
+    >>> hidden += site / 4
+    >>> table = pandas.DataFrame({"site": site, "a": a, "b": a + hidden + b, "c": hidden + c})
+    >>> coco.detect(table, context="site", graph=[("a", "b")]).groups
+    [['b', 'c']]
     """
     detector = _detector(method)
     require_count("seed", seed, 0)
     if jobs != -1:
         require_count("jobs (or -1, for all cores)", jobs, 1)
+    if partial and not {Need.CLASS, Need.DAG}.isdisjoint(detector.needs):
+        raise InputError(
+            f"Method {detector.name!r} needs the whole graph, and would take an edge that --partial "
+            "leaves open for a hidden cause. Use coco_plus."
+        )
+    background = Background(context, treatment, outcome, adjust, instrument, randomised, tiers, partial)
     with ticking("Reading the data"):
         data, knowledge = load_study(
             table,
@@ -72,13 +150,39 @@ def detect(
             hide=hide,
             keep=keep,
             categorical=categorical,
+            missing=missing,
+            cluster=cluster,
+            time=time,
+            independent=independent,
             layout=layout,
+            variables=background.names,
+            choose=background.choose,
             allow_gaps=getattr(detector, "allows_gaps", False),
         )
+        data = notice_series(data)
+    knowledge = background.knowledge(data, knowledge)
     with threads(jobs), ticking(f"Running {detector.name}"):
         detection = run_detector(detector, data, knowledge, rng=np.random.default_rng(seed))
-        detection = with_shifts(detection, data)
-    return Result.of(detector, data, knowledge, detection, seed)
+        notes = [*detection.notes, *_unused_knowledge(detector, knowledge, detection)]
+        clusters, times = (None if cluster is None else data.clusters), (None if time is None else data.times)
+        noticed = clusters is not data.clusters or times is not data.times
+        if noticed and getattr(detector, "allows_dependent_rows", False):
+            plain = replace(data, clusters=clusters, times=times, independent=True)
+            without = run_detector(detector, plain, knowledge, rng=np.random.default_rng(seed))
+            notes = [*_effect_of_allowance(detection, without), *notes]
+        detection = with_shifts(replace(detection, notes=tuple(notes)), data)
+    has_own_repr = type(detector).__repr__ is not object.__repr__
+    return Result(
+        method=detector.name,
+        settings=repr(detector) if has_own_repr else type(detector).__name__,
+        seed=int(seed),
+        variables=list(data.variables),
+        rows=dict(zip(data.contexts, data.sizes, strict=True)),
+        detection=detection,
+        knowledge=knowledge,
+        data_notes=data.notes,
+        corrected=getattr(detector, "corrects_pvalues", False),
+    )
 
 
 def shift_pvalues(
@@ -88,19 +192,60 @@ def shift_pvalues(
     parents: Names = (),
     *,
     test: str = "fast",
+    cluster: Any = None,
+    time: Any = None,
+    independent: bool = False,
+    keep: Names = (),
     categorical: Names = (),
+    missing: Names = (),
     layout: Layout | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """For each two contexts, the p-value of "the target depends on its parents in the same way in both".
+    """Test, for each two contexts, whether the target depends on its parents in the same way in both.
 
-    The p-values are not corrected for their number. `test="kci"` selects the exact kernel tests. The other
-    arguments are those of `detect`. Whatever had to be done to the table is reported as a warning.
+    Whatever had to be done to the table is reported as a warning.
+
+    Parameters
+    ----------
+    table, context
+        As for `detect`.
+    target : str
+        The variable whose mechanism is tested.
+    parents : list of str
+        Its direct causes.
+    test : str
+        "fast", or "kci" for the exact kernel tests.
+    cluster, time, independent, keep, categorical, missing, layout, seed
+        As for `detect`.
+
+    Returns
+    -------
+    DataFrame
+        Contexts × contexts. The p-values are not corrected for their number.
+
+    Examples
+    --------
+    >>> pvalues = coco.shift_pvalues(table, context="site", target="b", parents=["a"])
+    >>> bool(pvalues.loc[0, 19] < 0.001)
+    True
     """
     require_count("seed", seed, 0)
     if target is None:
         raise InputError("Name the variable to test with target=.")
-    data, contexts = load_mechanism(table, context, target, parents, categorical, layout)
+    data, contexts = load_mechanism(
+        table,
+        context,
+        target,
+        parents,
+        categorical,
+        layout,
+        keep=keep,
+        missing=missing,
+        cluster=cluster,
+        time=time,
+        independent=independent,
+    )
+    data = notice_series(data)
     if data.notes:
         warnings.warn(" ".join(data.notes), stacklevel=2)
     name, *causes = data.variables
@@ -110,14 +255,45 @@ def shift_pvalues(
 
 def _detector(method: str | Detector) -> Detector:
     if isinstance(method, str):
-        if method not in METHODS:
-            raise InputError(
-                f"{unknown_name('method', method, METHODS)} "
-                "Other methods are passed as objects, such as baselines.fci.JciFci()."
-            )
-        return getattr(coco, METHODS[method])()
+        return built_in_method(method)
     if isinstance(method, type):
         raise InputError(f"Pass the method as an object, {method.__name__}(), not as a class.")
     if not isinstance(method, Detector):
         raise InputError(f"{method!r:.60} is not a method: it needs `name`, `needs` and `detect`.")
     return method
+
+
+def _effect_of_allowance(detection: Detection, without: Detection) -> list[str]:
+    """Return a note if other pairs are flagged without the allowance for dependent rows."""
+    flagged = without.flagged
+    changes = []
+    for pairs, verb in ((flagged - detection.flagged, "would"), (detection.flagged - flagged, "would not")):
+        names = [f"({f.a}, {f.b})" for f in detection.findings if f.pair in pairs]
+        if names:
+            changes.append(f"{listed(names, 4)} {verb} seem confounded")
+    if not changes:
+        return []
+    changed = counted(len(flagged ^ detection.flagged), "pair")
+    return [
+        f"Allowing for dependent rows changed the verdict on {changed}. "
+        f"Were the rows independent, {', and '.join(changes)}. Rows that are sorted by a hidden cause look "
+        "dependent too: if their order means nothing, pass --independent (independent=True in Python)."
+    ]
+
+
+def _unused_knowledge(detector: Detector, knowledge: Knowledge, detection: Detection) -> list[str]:
+    """Return notes on what the user said and the method's answer does not respect."""
+    notes = []
+    if knowledge.question and not detection.question:
+        notes.append(
+            f"Method {detector.name} does not answer a question about one pair, so it judged all pairs of "
+            "the question's variables alike. Use coco_plus to test that pair alone."
+        )
+    flagged = {name for pair in detection.flagged for name in pair}
+    impossible = [name for name in knowledge.randomised if name in flagged]
+    if impossible:
+        notes.append(
+            f"Method {detector.name} does not use the knowledge that {quoted(impossible)} can have no "
+            "hidden cause. Disregard those pairs."
+        )
+    return notes

@@ -2,58 +2,45 @@
 
 import json
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-import coco
-from coco.data import MultiContextData
-from coco.detection import Detection
-from coco.detector import Detector
-from coco.graph import Graph
-from coco.knowledge import Knowledge
-from coco.outputs import summary, tables
+from coco.analysis import Analysis
+from coco.errors import InputError
+from coco.outputs import tables, terminal
+from coco.outputs.escape import csv_text
+from coco.outputs.folder import RESULT_FILES, write_files
 
+# What draws is imported on first use, since Matplotlib and networkx are slow to load.
 if TYPE_CHECKING:
+    import networkx as nx
     from matplotlib.figure import Figure
 
+    from coco.outputs.diagram import Diagram
 
-@dataclass(frozen=True, repr=False)
-class Result:
-    """A method's answer on one table. Print it, plot it or save it. It holds none of the table's values."""
 
-    method: str
-    settings: str  # the method with its parameters
-    seed: int
-    variables: list[str]
-    rows: Mapping[str, int]  # used in each context
-    detection: Detection
-    graph: Graph | None  # as the method used or found it, or else as it was given
-    data_notes: tuple[str, ...]  # what was done to the table
-    corrected: bool = False  # whether the p-values already allow for the number of pairs
+class Result(Analysis):
+    """A method's answer on one table. Print it, plot it or save it. It holds none of the table's rows.
 
-    @classmethod
-    def of(
-        cls, detector: Detector, data: MultiContextData, knowledge: Knowledge, detection: Detection, seed: int
-    ) -> "Result":
-        described = type(detector).__repr__ is not object.__repr__
-        return cls(
-            detector.name,
-            repr(detector) if described else type(detector).__name__,
-            int(seed),
-            list(data.variables),
-            dict(zip(data.contexts, data.sizes, strict=True)),
-            detection,
-            detection.graph or knowledge.graph,
-            data.notes,
-            getattr(detector, "corrects_pvalues", False),
-        )
+    Attributes
+    ----------
+    method : str
+        The method's name.
+    variables : list of str
+        The variables that were used, in the table's order.
+    rows : dict
+        The number of rows used in each context.
 
-    @property
-    def contexts(self) -> list[str]:
-        return list(self.rows)
+    Examples
+    --------
+    >>> result = coco.detect(table, context="site", graph=[("a", "b")])
+    >>> print(str(result).splitlines()[0])
+    Of 3 pairs, 1 seems confounded, ...
+    """
 
     @property
     def pairs(self) -> pd.DataFrame:
@@ -67,6 +54,37 @@ class Result:
         return None if groups is None else [list(group) for group in groups]
 
     @property
+    def explanations(self) -> list[dict[str, Any]] | None:
+        """What accounts for the failed tests: kind, variables, seen and rivals. None if not given."""
+        return self._explanations(evidence=False)
+
+    @property
+    def question(self) -> dict[str, Any] | None:
+        """The treatment, outcome, verdict and pvalue. None if no question was asked or answered."""
+        answer = self.detection.question
+        if answer is None:
+            return None
+        pvalue = None if answer.pvalue is None else float(answer.pvalue)
+        return {
+            "treatment": answer.treatment,
+            "outcome": answer.outcome,
+            "verdict": answer.verdict,
+            "pvalue": pvalue,
+        }
+
+    @property
+    def context_effects(self) -> dict[str, float] | None:
+        """The share of each variable's variance that lies between contexts. None if the method gives none."""
+        shares = self.detection.context_effects
+        return None if shares is None else dict(shares)
+
+    @property
+    def pooling_effects(self) -> pd.DataFrame:
+        """The pairs whose correlation differs when the contexts are pooled: a, b, pooled and within."""
+        effects = self.detection.pooling_effects or ()
+        return pd.DataFrame(map(asdict, effects), columns=["a", "b", "pooled", "within"])
+
+    @property
     def partitions(self) -> dict[str, list[list[str]]] | None:
         """For each variable, the groups of contexts in which its mechanism is the same."""
         found = self.detection.partitions
@@ -77,17 +95,24 @@ class Result:
         """Variables × contexts: 0 for a variable's most common mechanism, and 1, 2, … for its others."""
         return tables.shift_table(self.detection, self.contexts)
 
-    @property
-    def notes(self) -> list[str]:
-        """What was done to the table, and what the method has to add."""
-        return [*self.data_notes, *self.detection.notes]
-
-    @property
-    def assumptions(self) -> list[str]:
-        return list(self.detection.assumptions)
-
     def to_dict(self, *, full: bool = False) -> dict[str, Any]:
-        """What `coco detect --json` prints. `full` adds the evidence, the notes and how it was run."""
+        """Return the object that `coco detect --json` prints.
+
+        Parameters
+        ----------
+        full : bool
+            Add the evidence, the notes and how the method was run, as in the saved result.json.
+
+        Returns
+        -------
+        dict
+            What a method lacks is None.
+
+        Examples
+        --------
+        >>> result.to_dict()["groups"]
+        [['b', 'c']]
+        """
         answer = {
             "method": self.method,
             "variables": list(self.variables),
@@ -95,10 +120,18 @@ class Result:
             "pairs": tables.pair_records(self.detection, evidence=full),
             "groups": self.groups,
             "partitions": self.partitions,
+            "explanations": self._explanations(evidence=full),
+            "context_effects": self.context_effects,
+            "question": self.question,
         }
         if not full:
             return answer
+        asked, answered = self.knowledge.question, self.detection.question
+        if asked and answered:
+            answer["question"] = asdict(asked) | asdict(answered)
+        effects = self.detection.pooling_effects
         return answer | {
+            "pooling_effects": None if effects is None else list(map(asdict, effects)),
             "graph": self.graph and [list(edge) for edge in sorted(self.graph.edges)],
             "rows": dict(self.rows),
             "notes": self.notes,
@@ -106,32 +139,160 @@ class Result:
             "pvalues_corrected": self.corrected,
             "settings": self.settings,
             "seed": self.seed,
-            "version": coco.__version__,
+            "version": version("coco-confounding"),
         }
 
     def to_json(self, *, full: bool = False) -> str:
-        return json.dumps(self.to_dict(full=full), allow_nan=False, indent=1 if full else None)
+        """Return `to_dict` as JSON text.
+
+        Parameters
+        ----------
+        full : bool
+            As for `to_dict`.
+
+        Examples
+        --------
+        >>> result.to_json()
+        '{"method": "coco_plus", ...}'
+        """
+        return json.dumps(self.to_dict(full=full), allow_nan=False, indent=1 if full else None, default=float)
 
     def to_html(self) -> str:
-        """A page that needs no other file and no network."""
+        """Return the report as a page that needs no other file and no network.
+
+        Examples
+        --------
+        >>> result.to_html().splitlines()[0]
+        '<!DOCTYPE html>'
+        """
         from coco.outputs.page import page
 
         return page(self)
 
+    def to_networkx(self) -> "nx.DiGraph":
+        """Return the graph with its hidden causes, for DoWhy or another program that estimates effects.
+
+        Returns
+        -------
+        networkx.DiGraph
+            A hidden cause is a node with `observed="no"`. Each edge has an `origin`: "given", "learned",
+            "assumed" by the question, or "hidden". A pair that could not be judged gets no hidden cause.
+
+        Raises
+        ------
+        InputError
+            If the method was given no DAG and learned none.
+
+        Examples
+        --------
+        >>> sorted(result.to_networkx().edges)
+        [('H1', 'b'), ('H1', 'c'), ('a', 'b')]
+        """
+        return self._diagram().to_networkx()
+
+    def to_dot(self) -> str:
+        """Return the graph with its hidden causes as DOT text. Learned edges are dashed.
+
+        Examples
+        --------
+        >>> '"H1" -> "b";' in result.to_dot()
+        True
+        """
+        return self._diagram().to_dot()
+
+    def to_dagitty(self) -> str:
+        """Return the graph with its hidden causes as dagitty text, with the exposure and outcome marked.
+
+        Examples
+        --------
+        >>> '"H1" [latent]' in result.to_dagitty()
+        True
+        """
+        return self._diagram().to_dagitty()
+
     def plot(self) -> "Figure":
-        """The graph with its hidden causes, beside the shifts by context."""
+        """Draw the graph with its hidden causes, beside the shifts by context or the batch effect.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+
+        Examples
+        --------
+        >>> result.plot().savefig("hidden-causes.png")
+        """
         from coco.outputs.plots import overview
 
         return overview(self)
 
-    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write pairs.csv, shifts.csv, result.json and report.html."""
-        from coco.outputs.folder import save_result
+    def plot_witnesses(self, most: int = 12) -> "Figure":
+        """Draw the failed test that puts each variable into a finding.
 
-        save_result(self, folder, overwrite=overwrite)
+        Parameters
+        ----------
+        most : int
+            The largest number of panels.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+
+        Raises
+        ------
+        InputError
+            If nothing was found, or the method gives no witnesses.
+
+        Examples
+        --------
+        >>> result.plot_witnesses().savefig("witnesses.png")
+        """
+        from coco.outputs.plots import users_figure, witness_figure
+
+        witnesses = [w for e in self.detection.explanations or () for w in e.witnesses if w.points][:most]
+        if not witnesses:
+            raise InputError("There is no witness to plot: nothing was found, or the method gives none.")
+        return witness_figure(witnesses, users_figure)
+
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write report.html, result.json, pairs.csv, shifts.csv, graph.dot and graph.dagitty.
+
+        Parameters
+        ----------
+        folder : path
+            It is made if it does not exist.
+        overwrite : bool
+            Allow replacing these files. Otherwise nothing is written if one of them exists.
+
+        Examples
+        --------
+        >>> result.save("answer")
+        """
+        diagram = self._diagram()
+        texts = (
+            csv_text(tables.pair_table(self.detection, evidence=True)),
+            csv_text(self.shifts.reset_index(allow_duplicates=True)),
+            self.to_json(full=True) + "\n",
+            self.to_html(),
+            diagram.to_dot(),
+            diagram.to_dagitty(),
+        )
+        write_files(
+            Path(folder).expanduser(), dict(zip(RESULT_FILES, texts, strict=True)), overwrite=overwrite
+        )
+
+    def _explanations(self, *, evidence: bool) -> list[dict[str, Any]] | None:
+        found = self.detection.explanations
+        if found is None:
+            return None
+        return [tables.explanation_record(one, evidence=evidence) for one in found]
+
+    def _diagram(self) -> "Diagram":
+        from coco.outputs.diagram import Diagram
+
+        return Diagram.of(self)
 
     def __repr__(self) -> str:
-        return summary.as_text(self)
+        return terminal.as_text(self)
 
     def _repr_html_(self) -> str:
         from coco.outputs.page import fragment

@@ -19,13 +19,13 @@ _OTHER_SCRIPTS = re.compile(
 
 @cache
 def fonts() -> list[str]:
-    """Matplotlib's own font, then the installed ones that have the scripts it lacks."""
+    """Return Matplotlib's own font, then the installed ones that have the scripts it lacks."""
     installed = font_manager.fontManager.get_font_names()
     return ["DejaVu Sans", *sorted(filter(_OTHER_SCRIPTS.fullmatch, installed))]
 
 
 def caption(name: str, width: int, lines: int = 1) -> str:
-    """A user's name as a label. A long one loses its middle, since names often differ only at the end."""
+    """Return a name as a label. A long one loses its middle, since names often differ only at the end."""
     room = width * lines
     if len(name) > room:
         name = f"{name[: room // 2]}…{name[-(room // 2 - 1) :]}"
@@ -33,7 +33,7 @@ def caption(name: str, width: int, lines: int = 1) -> str:
 
 
 def inline_svg(figure: Figure) -> str:
-    """Markup to put in a page. The browser draws the text, with whatever font a script needs."""
+    """Return markup for a page. The browser draws the text, with whatever font a script needs."""
     stream = io.StringIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "coco"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

@@ -15,12 +15,12 @@ _LATEX = str.maketrans(
 
 
 def for_plot(text: str) -> str:
-    """Matplotlib reads $…$ as mathematics, and SVG cannot hold control characters."""
+    """Return text for Matplotlib, which reads $…$ as mathematics. SVG cannot hold control characters."""
     return for_terminal(text).replace("$", r"\$")
 
 
 def for_terminal(text: str) -> str:
-    """Control characters would move the cursor or change colours."""
+    """Return the text without control characters, which would move the cursor or change colours."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
@@ -33,13 +33,13 @@ def for_markdown(text: str) -> str:
 
 
 def for_spreadsheet(cell: object) -> object:
-    """An apostrophe before text that a spreadsheet would run as a formula. Numbers are left alone."""
+    """Return the cell, with an apostrophe before text that a spreadsheet would run as a formula."""
     risky = isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
     return f"'{cell}" if risky else cell
 
 
 def csv_text(table: pd.DataFrame, *, bulk: bool = False) -> str:
-    """The table without its index, with no cell that a spreadsheet would run.
+    """Return the table as CSV without its index, with no cell that a spreadsheet would run.
 
     `bulk` writes numbers ten times as fast, but puts all text in quotes.
     """

@@ -4,21 +4,15 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from coco.errors import InputError
-from coco.outputs.escape import csv_text
-from coco.outputs.tables import pair_table
 from coco.wording import listed
 
-if TYPE_CHECKING:
-    from coco.result import Result
-
-RESULT_FILES = ("pairs.csv", "shifts.csv", "result.json", "report.html")
+RESULT_FILES = ("pairs.csv", "shifts.csv", "result.json", "report.html", "graph.dot", "graph.dagitty")
 
 
 def check_free(folder: Path, names: Iterable[str], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
-    """Call it before the work too, so that a refusal costs nothing. An input is never replaced."""
+    """Raise an InputError if writing these files would replace an input, or anything unasked."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"Cannot write into {folder}: {nearest} is not a folder that you may write to.")
@@ -36,7 +30,7 @@ def check_free(folder: Path, names: Iterable[str], *, overwrite: bool, inputs: I
 
 
 def write_files(folder: Path, texts: Mapping[str, str], *, overwrite: bool) -> None:
-    """Nothing is replaced until all is written, so a full disk leaves the old files whole."""
+    """Write the files. None is replaced until all are written, so a full disk leaves the old ones whole."""
     check_free(folder, texts, overwrite=overwrite)
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".partial-") as staging:
@@ -44,13 +38,3 @@ def write_files(folder: Path, texts: Mapping[str, str], *, overwrite: bool) -> N
             Path(staging, name).write_text(text, encoding="utf-8", newline="")
         for name in texts:
             Path(staging, name).replace(folder / name)
-
-
-def save_result(result: "Result", folder: str | os.PathLike[str], *, overwrite: bool) -> None:
-    texts = (
-        csv_text(pair_table(result.detection, evidence=True)),
-        csv_text(result.shifts.reset_index(allow_duplicates=True)),
-        result.to_json(full=True) + "\n",
-        result.to_html(),
-    )
-    write_files(Path(folder).expanduser(), dict(zip(RESULT_FILES, texts, strict=True)), overwrite=overwrite)

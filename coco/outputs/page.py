@@ -1,45 +1,60 @@
 """A result as HTML: a whole page, or a fragment for a notebook."""
 
+from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-import coco
-from coco.outputs import shown, summary
+from coco.analysis import Analysis
+from coco.detection import Witness
+from coco.outputs import evidence, plots, shown, summary
+from coco.outputs.diagram import Diagram
 from coco.outputs.drawing import inline_svg
-from coco.outputs.plots import graph_figure
-from coco.wording import counted, listed
-
-if TYPE_CHECKING:
-    from coco.result import Result
+from coco.wording import counted
 
 PAGE_ROWS, NOTEBOOK_ROWS = 1_000, 50  # of any one list
+PLOTTED_FINDINGS, PLOTTED_WITNESSES = 8, 6  # drawing is slow, so the rest are in words only
 
 
-def page(result: "Result") -> str:
-    return _render("page.html.jinja", result, PAGE_ROWS)
+def page(analysis: Analysis) -> str:
+    """Return a page that needs no other file."""
+    return _render("page.html.jinja", analysis, PAGE_ROWS)
 
 
-def fragment(result: "Result") -> str:
-    return _render("result.html.jinja", result, NOTEBOOK_ROWS)
+def fragment(analysis: Analysis) -> str:
+    """Return the body of the page, with shorter lists."""
+    return _render("result.html.jinja", analysis, NOTEBOOK_ROWS)
 
 
-def _render(template: str, result: "Result", most: int) -> str:
-    shifts = result.shifts
-    names = [name for name in shown.shown_variables(result) if name in shifts.index]
+def _render(template: str, analysis: Analysis, most: int) -> str:
+    detection, diagram = analysis.detection, Diagram.of(analysis)
+    names = shown.shown_variables(analysis, diagram)
+    batch, batch_plot = summary.batch_effect(detection, len(names)), ""
+    if batch:
+        shares, effects = detection.context_effects or {}, detection.pooling_effects or ()
+        batch_plot = inline_svg(plots.batch_figure(shares, effects))
     return (
         _templates()
         .get_template(template)
         .render(
-            result=result,
+            result=analysis,
             most=most,
-            version=coco.__version__,
-            graph=inline_svg(graph_figure(result)),
-            shifts={name: shifts.loc[name].tolist() for name in names},
-            flagged={name for pair in result.detection.flagged for name in pair},
+            version=version("coco-confounding"),
+            graph=inline_svg(plots.graph_figure(diagram, names)),
+            batch=batch,
+            batch_plot=batch_plot,
+            shifts=shown.shown_shifts(analysis, names),
+            flagged={name for pair in detection.flagged for name in pair},
         )
     )
+
+
+def _witness_plot(witnesses: Sequence[Witness], position: int) -> str:
+    drawn = [witness for witness in witnesses if witness.points][:PLOTTED_WITNESSES]
+    if not drawn or position > PLOTTED_FINDINGS:
+        return ""
+    return inline_svg(plots.witness_figure(drawn, plots.page_figure))
 
 
 @cache
@@ -51,5 +66,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(summary=summary, shown=shown, counted=counted, listed=listed)
+    templates.globals.update(
+        summary=summary, evidence=evidence, shown=shown, counted=counted, witness_plot=_witness_plot
+    )
     return templates

@@ -1,173 +1,178 @@
-"""Pictures of a result: the graph with its hidden causes, and the shifts by context."""
+"""Figures of a result: the graph, the shifts, the differences between contexts, and the witnesses."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from textwrap import fill
 
 import matplotlib
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from coco.analysis import Analysis
+from coco.detection import PoolingEffect, Witness
+from coco.outputs import shown
+from coco.outputs.diagram import Diagram
 from coco.outputs.drawing import caption, fonts
-from coco.outputs.shown import HIDDEN_COLOUR, selection_note, shift_colour, shift_mark, shown_variables
-from coco.outputs.summary import hidden_causes
+from coco.outputs.evidence import p_text
+from coco.outputs.graph_plot import draw_graph, graph_width
+from coco.outputs.summary import batch_effect_leads
 
-if TYPE_CHECKING:
-    from coco.result import Result
-
-EDGE_COLOUR, NODE_COLOUR = "#7a838c", "#33506b"
-MAX_UPRIGHT_LABELS, MAX_LINES, MAX_CONTEXT_LABELS, MAX_MARKS = 22, 300, 50, 600
-STYLES: dict[str, dict[str, Any]] = {
-    "causes": {"arrowstyle": "-|>", "color": EDGE_COLOUR},
-    "direction unknown": {"arrowstyle": "-", "color": EDGE_COLOUR, "linestyle": ":"},
-    "hidden cause": {"arrowstyle": "-|>", "color": HIDDEN_COLOUR, "linewidth": 1.5, "zorder": 2},
-    "confounded pair": {
-        "arrowstyle": "<|-|>",
-        "color": HIDDEN_COLOUR,
-        "linestyle": "--",
-        "connectionstyle": "arc3,rad=0.15",
-    },
-}
+MAX_CONTEXT_LABELS, MAX_MARKED_CONTEXTS, MAX_MARKS, MAX_BARS, WITNESSES_IN_A_ROW = 100, 40, 600, 20, 3
+NewFigure = Callable[[float, float], Figure]
 
 
 class _ShownOnce(Figure):
     def _repr_html_(self) -> None:
-        """A notebook shows a cell's value and then every open figure, which would show this one twice."""
+        """Close the figure. A notebook shows a cell's value and then every open figure, so this one twice."""
         if "inline" in matplotlib.get_backend():
             from matplotlib import pyplot
 
             pyplot.close(self)
 
 
-def overview(result: "Result") -> Figure:
+def users_figure(width: float, height: float) -> Figure:
+    """Return a figure that pyplot knows, so that `pyplot.show()` and notebooks display it."""
     from matplotlib import pyplot
 
-    side = _graph_side(result)
-    widths = [side, *([min(2.5 + 0.3 * len(result.rows), 14)] if result.partitions else [])]
-    # Not inside rc_context: a first figure starts a notebook's backend, and leaving would undo its settings.
-    figure = pyplot.figure(figsize=(sum(widths), side), layout="constrained", FigureClass=_ShownOnce)
-    with matplotlib.rc_context(_text_style()):
-        graph_axes, *others = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
-        draw_graph(graph_axes, result)
-        graph_axes.set_title(
-            f"Hidden causes, by {caption(result.method, 40)}\n{selection_note(result)}".strip()
-        )
-        for axes in others:
-            draw_shifts(axes, result)
+    return pyplot.figure(figsize=(width, height), layout="constrained", FigureClass=_ShownOnce)
+
+
+def page_figure(width: float, height: float) -> Figure:
+    """Return a figure that no window or notebook displays."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def _text_style() -> AbstractContextManager[None]:
+    """Return the settings under which names are drawn. A user's own could have them read as LaTeX.
+
+    Make the figure first: the first one starts a notebook's backend, and leaving would undo its settings.
+    """
+    return matplotlib.rc_context({"font.family": fonts(), "text.usetex": False, "text.parse_math": True})
+
+
+def overview(analysis: Analysis) -> Figure:
+    """Return the graph beside the shifts by context, or beside the batch effect if that leads."""
+    diagram = Diagram.of(analysis)
+    names = shown.shown_variables(analysis, diagram)
+    shifts, shares = shown.shown_shifts(analysis, names), analysis.detection.context_effects
+    widths = [graph_width(diagram, names)]
+    with_shares = shares and (shifts.empty or batch_effect_leads(analysis))
+    if with_shares:
+        widths.append(4.5)
+    elif not shifts.empty:
+        widths.append(float(np.clip(2 + 0.3 * len(analysis.rows), 5.5, 13)))
+    figure = users_figure(sum(widths), _rows_height(len(names)) + 1.5)
+    with _text_style():
+        graph_axes, *beside = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
+        draw_graph(graph_axes, diagram, names)
+        title = f"Hidden causes, by {caption(analysis.method, 40)}\n{shown.selection_note(analysis)}"
+        graph_axes.set_title(title.strip())
+        if shares and with_shares:
+            _draw_shares(beside[0], {name: shares.get(name, 0) for name in names})
+        elif beside:
+            _draw_shifts(beside[0], shifts)
     return figure
 
 
-def graph_figure(result: "Result") -> Figure:
-    with matplotlib.rc_context(_text_style()):
-        figure = Figure(figsize=(_graph_side(result),) * 2, layout="constrained")
-        draw_graph(figure.subplots(), result)
+def graph_figure(diagram: Diagram, names: Sequence[str]) -> Figure:
+    """Return the graph alone."""
+    figure = page_figure(graph_width(diagram, names) + 0.6, _rows_height(len(names)) + 0.5)
+    with _text_style():
+        draw_graph(figure.subplots(), diagram, names)
     return figure
 
 
-def _text_style() -> Any:
-    """A user's own settings could have names read as LaTeX."""
-    return {"font.family": fonts(), "text.usetex": False, "text.parse_math": True}
+def batch_figure(shares: Mapping[str, float], effects: Sequence[PoolingEffect]) -> Figure:
+    """Return the largest shares of variance between contexts, beside the pairs that pooling changes most."""
+    largest = dict(sorted(shares.items(), key=lambda item: -item[1])[:MAX_BARS])
+    panels = 2 if effects else 1
+    figure = page_figure(4.7 * panels, 1.2 + 0.22 * max(len(largest), len(effects[:MAX_BARS])))
+    with _text_style():
+        axes = figure.subplots(1, panels, squeeze=False)[0]
+        _draw_shares(axes[0], largest)
+        if effects:
+            _draw_pooling(axes[1], effects[:MAX_BARS])
+    return figure
 
 
-def _graph_side(result: "Result") -> float:
-    return min(4.2 + 0.13 * len(result.variables), 11)
+def witness_figure(witnesses: Sequence[Witness], new_figure: NewFigure) -> Figure:
+    """Return a scatter plot for each witness."""
+    columns = min(len(witnesses), WITNESSES_IN_A_ROW)
+    rows = -(-len(witnesses) // columns)
+    figure = new_figure(max(3.1 * columns, 3.8), 2.9 * rows)
+    with _text_style():
+        for position, witness in enumerate(witnesses, 1):
+            _draw_witness(figure.add_subplot(rows, columns, position), witness)
+    return figure
 
 
-def draw_graph(axes: Axes, result: "Result") -> None:
-    """Variables lie on a circle, so that no edge passes through one. Points are complex numbers."""
-    names = shown_variables(result)
-    first = 1j if len(names) > 2 else np.exp(0.9j * np.pi)
-    turn = 1 / len(names) if len(names) > 2 else 0.4
-    places = {name: first * np.exp(-2j * np.pi * turn * index) for index, name in enumerate(names)}
-    graph = result.graph.over(names) if result.graph else None
-    causes = [cause for cause in hidden_causes(result) if places.keys() & set(cause.members)]
-    groups = {c.name: [name for name in c.members if name in places] for c in causes if c.name}
-    hidden = _hidden_places(groups, places)
-    pairs = [cause.members for cause in causes if not cause.name and places.keys() >= set(cause.members)]
-    lines = {
-        "causes": [(places[a], places[b]) for a, b in (graph.directed if graph else ())],
-        "direction unknown": [(places[a], places[b]) for a, b in (graph.undirected if graph else ())],
-        "hidden cause": [(hidden[name], places[member]) for name in groups for member in groups[name]],
-        "confounded pair": [(places[a], places[b]) for a, b in pairs],
-    }
-    legend = [_draw_lines(axes, kind, ends) for kind, ends in lines.items() if ends]
-
-    flagged = {name for cause in causes for name in cause.members}
-    for name, place in places.items():
-        axes.plot(*_xy(place), "o", color=HIDDEN_COLOUR if name in flagged else NODE_COLOUR, markersize=9)
-        _label(axes, name, place, upright=len(names) <= MAX_UPRIGHT_LABELS)
-    ring = {"boxstyle": "circle", "facecolor": "white", "edgecolor": HIDDEN_COLOUR, "linestyle": "--"}
-    for name, place in hidden.items():
-        axes.text(*_xy(place), name, color=HIDDEN_COLOUR, ha="center", va="center", bbox=ring, size=9)
-    longest = min(max(map(len, names)), 18)
-    reach = 1.2 + 0.03 * longest
-    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
-    axes.set_axis_off()
-    if legend:
-        axes.legend(handles=legend, loc="upper center", bbox_to_anchor=(0.5, 0.02), ncols=2, frameon=False)
+def _rows_height(rows: int) -> float:
+    return rows * float(np.clip(6 / rows, 0.24, 0.5))
 
 
-def _hidden_places(groups: Mapping[str, Sequence[str]], places: Mapping[str, complex]) -> dict[str, complex]:
-    """Towards the members, but clear of each other and of the centre, through which many edges pass."""
-    spots = [radius * np.exp(2j * np.pi * (k + 0.5) / 48) for radius in (0.25, 0.45, 0.65) for k in range(48)]
-    chosen: dict[str, complex] = {}
-    for name, members in groups.items():
-        aim = np.mean([places[member] for member in members]) * (0.7 if len(places) > 6 else 0.2)
-        free = [spot for spot in spots if all(abs(spot - other) > 0.2 for other in chosen.values())] or spots
-        chosen[name] = free[int(np.argmin(np.abs(np.array(free) - aim)))]
-    return chosen
+def _draw_witness(axes: Axes, witness: Witness) -> None:
+    across, up = np.transpose(witness.points)
+    axes.plot(across, up, "o", color=shown.HIDDEN_COLOUR, markersize=4, alpha=0.75, markeredgewidth=0)
+    points = "a point is a context" if witness.seen == "between" else "a point is a bin of rows"
+    title = (
+        f"{caption(witness.variable, 26)}\nr = {witness.correlation:.2f}, {p_text(witness.pvalue)}; {points}"
+    )
+    axes.set_title(title, size=8)
+    axes.set_xlabel(caption(witness.axes[0], 40, lines=3), size=8)
+    axes.set_ylabel(caption(witness.axes[1], 32, lines=3), size=8)
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.tick_params(labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
 
 
-def _draw_lines(axes: Axes, kind: str, ends: Sequence[tuple[complex, complex]]) -> Line2D:
-    """Returns their entry in the legend."""
-    style = STYLES[kind]
-    for start, end in ends[:MAX_LINES]:
-        arrow = FancyArrowPatch(_xy(start), _xy(end), mutation_scale=12, shrinkA=6, shrinkB=6, **style)
-        arrow.set_in_layout(False)
-        axes.add_artist(arrow)
-    label = kind if len(ends) <= MAX_LINES else f"{kind} ({MAX_LINES} of {len(ends):,} drawn)"
-    return Line2D([], [], color=style["color"], linestyle=style.get("linestyle", "-"), label=label)
+def _draw_shares(axes: Axes, shares: Mapping[str, float]) -> None:
+    axes.barh(range(len(shares)), list(shares.values()), height=0.6, color=shown.NODE_COLOUR)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set(xlim=(0, 1), title="Variance between contexts")
+    _label_rows(axes, [caption(name, 24) for name in shares])
 
 
-def _label(axes: Axes, name: str, place: complex, *, upright: bool) -> None:
-    x, y = _xy(1.09 * place)
-    if upright:
-        across = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
-        down = "center" if abs(y) < 0.9 else "bottom" if y > 0 else "top"
-        axes.text(x, y, caption(name, 16, lines=2), ha=across, va=down)
-    else:
-        angle, across = np.angle(place if x > 0 else -place, deg=True), "left" if x > 0 else "right"
-        axes.text(x, y, caption(name, 20), ha=across, va="center", rotation=angle, rotation_mode="anchor")
+def _draw_pooling(axes: Axes, effects: Sequence[PoolingEffect]) -> None:
+    rows, pooled, within = range(len(effects)), [e.pooled for e in effects], [e.within for e in effects]
+    axes.axvline(0, color="0.8", linewidth=0.8)
+    axes.hlines(rows, within, pooled, color="0.7")
+    axes.plot(pooled, rows, "o", color=shown.HIDDEN_COLOUR, label="pooled")
+    axes.plot(within, rows, "s", color=shown.NODE_COLOUR, label="within contexts")
+    axes.set(xlim=(-1.05, 1.05), xticks=[-1, -0.5, 0, 0.5, 1], title="Correlations that pooling changes")
+    axes.figure.legend(loc="outside lower right", ncols=2, frameon=False)
+    _label_rows(axes, [f"{caption(e.a, 16)}, {caption(e.b, 16)}" for e in effects])
 
 
-def _xy(place: complex) -> tuple[float, float]:
-    return place.real, place.imag
+def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels, size=9)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines[["top", "right", "left"]].set_visible(False)
 
 
-def draw_shifts(axes: Axes, result: "Result") -> None:
-    shifts = result.shifts
-    shifts = shifts.loc[[name for name in shown_variables(result) if name in shifts.index]]
+def _draw_shifts(axes: Axes, shifts: pd.DataFrame) -> None:
     mechanisms, (rows, columns) = shifts.to_numpy(int), shifts.shape
-    palette = np.array([to_rgb(shift_colour(number)) for number in range(mechanisms.max(initial=0) + 1)])
+    palette = np.array([to_rgb(shown.shift_colour(number)) for number in range(mechanisms.max() + 1)])
     axes.imshow(palette[mechanisms], aspect="auto", interpolation="nearest")
+    axes.hlines(np.arange(rows) + 0.5, -0.5, columns - 0.5, color="white")
     step = -(-columns // MAX_CONTEXT_LABELS)
     if step == 1:
-        axes.vlines(np.arange(columns) + 0.5, -0.5, rows - 0.5, color="white")
-        if np.count_nonzero(mechanisms) <= MAX_MARKS:
-            for row, column in np.argwhere(mechanisms).tolist():
-                axes.text(column, row, shift_mark(mechanisms[row, column]), ha="center", va="center", size=8)
-    axes.hlines(np.arange(rows) + 0.5, -0.5, columns - 0.5, color="white")
+        axes.vlines(np.arange(columns) + 0.5, -0.5, rows - 0.5, color="white", linewidth=0.6)
+    few = columns <= MAX_MARKED_CONTEXTS
+    if few and np.count_nonzero(mechanisms) <= MAX_MARKS:
+        for row, column in np.argwhere(mechanisms).tolist():
+            axes.text(
+                column, row, shown.shift_mark(mechanisms[row, column]), ha="center", va="center", size=8
+            )
     contexts = [caption(name, 24) for name in shifts.columns[::step]]
-    axes.set_xticks(range(0, columns, step), contexts, rotation=55, ha="right", rotation_mode="anchor")
-    axes.set_yticks(range(rows), [caption(name, 24) for name in shifts.index])
-    flagged = {name for pair in result.detection.flagged for name in pair}
-    for name, tick in zip(shifts.index, axes.get_yticklabels(), strict=True):
-        if name in flagged:
-            tick.set_color(HIDDEN_COLOUR)
+    axes.set_xticks(range(0, columns, step), contexts, rotation=90, size=9 if few else 7)
+    _label_rows(axes, [caption(name, 24) for name in shifts.index])
     axes.tick_params(length=0)
     axes.grid(False)
     axes.set_frame_on(False)
-    axes.set(title="Shifts by context", xlabel="Within a row, one colour is one mechanism.")
+    axes.set_title("Shifts by context")
+    axes.set_xlabel(fill(" ".join(shown.shift_legend(shifts)), 60 if few else 140), size=9)

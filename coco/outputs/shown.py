@@ -1,36 +1,56 @@
-"""What the plot and the page agree on: which variables have room, and the marks of mechanisms."""
+"""What the plots and the page agree on: which variables have room, and the marks of mechanisms."""
 
 from string import ascii_uppercase
-from typing import TYPE_CHECKING
 
-from coco.outputs.summary import by_evidence
+import pandas as pd
 
-if TYPE_CHECKING:
-    from coco.result import Result
+from coco.analysis import Analysis
+from coco.outputs.diagram import Diagram
+from coco.outputs.evidence import by_evidence, naturally_sorted
+from coco.outputs.tables import shift_table
 
 MAX_VARIABLES = 60
-HIDDEN_COLOUR = "#c2410c"
-USUAL_COLOUR = "#f1f3f5"
+MANY_CONTEXTS = 30  # past this, contexts are sorted by name, so that a reader can find one
+HIDDEN_COLOUR, NODE_COLOUR = "#c2410c", "#33506b"
+USUAL_COLOUR, RARE_COLOUR = "#f1f3f5", "#9aa3ab"
 SHIFT_COLOURS = ("#8ecae6", "#f4c06a", "#9bd3ae", "#d9a8d0", "#f0e68c", "#f2a48b", "#aab4e8", "#c9b79c")
+SHIFT_LEGEND = "Within a row, one colour is one mechanism, and the palest is the most common."
+RARE_LEGEND = "Dark grey stands for all rarer ones."
 
 
-def shown_variables(result: "Result") -> list[str]:
-    """The members of each group side by side, then the others. Past the limit, the least evidence goes."""
-    ranked = dict.fromkeys(name for f in by_evidence(result.detection.findings) for name in (f.a, f.b))
+def shown_variables(analysis: Analysis, diagram: Diagram) -> list[str]:
+    """Return the variables in causal order. Past the limit, those with the least evidence are left out."""
+    ranked = dict.fromkeys(name for f in by_evidence(analysis.detection.findings) for name in (f.a, f.b))
     chosen = set(list(ranked)[:MAX_VARIABLES])
-    grouped = [name for group in result.groups or () for name in group]
-    return [name for name in dict.fromkeys([*grouped, *result.variables]) if name in chosen]
+    return [name for name in diagram.variables if name in chosen]
 
 
-def selection_note(result: "Result") -> str:
-    total = len(result.variables)
-    return f"the {MAX_VARIABLES} of {total:,} variables with the most evidence" * (total > MAX_VARIABLES)
+def shown_shifts(analysis: Analysis, names: list[str]) -> pd.DataFrame:
+    """Return the rows of the table of shifts that these variables have."""
+    shifts = shift_table(analysis.detection, analysis.contexts)
+    many = len(analysis.contexts) > MANY_CONTEXTS
+    contexts = naturally_sorted(analysis.contexts) if many else analysis.contexts
+    return shifts.loc[[name for name in names if name in shifts.index], contexts]
+
+
+def selection_note(analysis: Analysis) -> str:
+    """Return which variables the pictures show, or nothing if they show all."""
+    total = len(analysis.variables)
+    return (
+        f"the {MAX_VARIABLES} of {total:,} variables with the most evidence" if total > MAX_VARIABLES else ""
+    )
+
+
+def shift_legend(shifts: pd.DataFrame) -> list[str]:
+    """Return the sentences that explain the colours."""
+    return [SHIFT_LEGEND, RARE_LEGEND] if (shifts > len(SHIFT_COLOURS)).any(axis=None) else [SHIFT_LEGEND]
 
 
 def shift_colour(mechanism: int) -> str:
-    return SHIFT_COLOURS[(mechanism - 1) % len(SHIFT_COLOURS)] if mechanism else USUAL_COLOUR
+    """Return the colour of a variable's n-th most common mechanism, counted from 0."""
+    return (USUAL_COLOUR, *SHIFT_COLOURS)[mechanism] if mechanism <= len(SHIFT_COLOURS) else RARE_COLOUR
 
 
 def shift_mark(mechanism: int) -> str:
-    """Colours repeat, and not everyone tells them apart."""
+    """Return its letter, since not everyone tells colours apart."""
     return ("", *ascii_uppercase)[mechanism] if mechanism <= len(ascii_uppercase) else str(mechanism)

@@ -3,31 +3,36 @@
 import argparse
 import csv
 import logging
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import coco
+from coco.registry import method_names
 from experiments.commands.settings import parse_settings
 
 EXAMPLE = """\
-example:
+examples:
   coco simulate --out demo
   coco detect demo/data.csv --context context --graph demo/graph.csv --out demo/result
+  coco detect trial.csv --context site --treatment drug --outcome death --adjust age,sex
+  coco detect trial.csv --context site --tiers 'age,sex < drug < pulse,death'
 """
 
 
 def main(argv: list[str]) -> int:
-    options = _parser().parse_intermixed_args(argv)
+    """Run the command, and return its exit status."""
+    options = _parser().parse_intermixed_args(_with_codes_attached(argv))
     # Imported late, so that help and usage errors come at once.
     from coco.outputs.folder import RESULT_FILES, check_free
-    from coco.outputs.summary import caveats
+    from coco.outputs.terminal import caveats
     from coco.parallel import progress_log
     from experiments.harness.config.catalogue import load_method
 
     if options.out:
-        inputs = filter(None, [*options.tables, options.graph, options.targets])
+        inputs = filter(None, [*options.tables, options.graph and _path(options.graph), options.targets])
         check_free(options.out, RESULT_FILES, overwrite=options.overwrite, inputs=inputs)
     progress_log.setLevel(logging.WARNING if options.quiet else logging.INFO)
     layout = coco.Layout(
@@ -39,18 +44,29 @@ def main(argv: list[str]) -> int:
             options.context,
             options.graph,
             load_method(options.method, **parse_settings(options.set)),
+            treatment=options.treatment,
+            outcome=options.outcome,
+            adjust=options.adjust,
+            instrument=options.instrument,
+            randomised=options.randomised,
+            tiers=options.tiers,
+            partial=options.partial,
             targets=options.targets,
+            cluster=options.cluster,
+            time=options.time,
+            independent=options.independent,
             columns=options.columns or None,
             exclude=options.exclude,
             hide=options.hide,
             keep=options.keep,
             categorical=options.categorical,
+            missing=options.missing,
             layout=layout,
             seed=options.seed,
             jobs=options.jobs,
         )
-    if options.json and (notes := caveats(result)):
-        print(notes, file=sys.stderr)
+    if options.json and caveats(result):
+        print(caveats(result), file=sys.stderr)
     if options.out:
         result.save(options.out, overwrite=options.overwrite)
     print(result.to_json() if options.json else result, flush=True)
@@ -61,7 +77,7 @@ def main(argv: list[str]) -> int:
 
 @contextmanager
 def _contained() -> Iterator[None]:
-    """What a method prints is no part of the answer, and a user's faulty method is bad input."""
+    """Keep what a method prints out of the answer, and treat a user's faulty method as bad input."""
     from coco.detector import ContractError
 
     try:
@@ -72,8 +88,24 @@ def _contained() -> Iterator[None]:
 
 
 def _names(text: str) -> list[str]:
-    """One line of CSV, so that a name with a comma can be given in double quotes."""
+    """Read one line of CSV, so that a name with a comma can be given in double quotes."""
     return [name for name in next(csv.reader([text.replace("\n", " ")], skipinitialspace=True)) if name]
+
+
+def _tiers(text: str) -> list[list[str]]:
+    """Split at each < that stands outside double quotes."""
+    return [_names(tier.strip()) for tier in re.split(r'<(?=(?:[^"]*"[^"]*")*[^"]*$)', text)]
+
+
+def _with_codes_attached(argv: list[str]) -> list[str]:
+    """Join --missing to its codes, since argparse takes a word such as -99,-9 for an option."""
+    words: list[str] = []
+    for word in argv:
+        if words[-1:] == ["--missing"] and not re.match(r"--[a-z]", word):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
 
 
 def _separator(text: str) -> str:
@@ -88,23 +120,58 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="coco detect",
         usage="%(prog)s TABLE [TABLE ...] [--context COLUMN] [--graph EDGES] [options]",
-        description="Find the variables in a table that seem to share a hidden cause.",
+        description="Find the variables in a table that seem to share a hidden cause,\n"
+        "or ask whether a treatment and an outcome do.",
         epilog=EXAMPLE,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
     add("tables", nargs="+", type=_path, metavar="TABLE", help="CSV, TSV, Excel or Parquet")
     add("--context", metavar="COLUMN", help="names each row's context; without it, each file or sheet is one")
-    add("--graph", type=_path, metavar="EDGES", help="table of source,target; listed both ways: undirected")
+
+    add = parser.add_argument_group("one pair").add_argument
+    add("--treatment", metavar="COLUMN", help="with --outcome: test this pair alone; needs no graph")
+    add("--outcome", metavar="COLUMN", help="what the treatment may affect")
+    add(
+        "--adjust",
+        type=_names,
+        action="extend",
+        metavar="A,B",
+        help="covariates that precede the treatment; '' for none",
+    )
+    add(
+        "--instrument",
+        metavar="COLUMN",
+        help="randomised, and acts on the outcome only through the treatment",
+    )
+
+    add = parser.add_argument_group("what you know").add_argument
+    add("--graph", metavar="EDGES", help="table of source,target, or dagitty, DOT, GML, GraphML or Tetrad")
+    add("--partial", action="store_true", help="the graph's edges exist, and others may")
+    add("--tiers", type=_tiers, metavar="'A,B < C'", help="nothing causes a variable of an earlier tier")
+    add(
+        "--randomised",
+        "--randomized",
+        type=_names,
+        action="extend",
+        default=[],
+        metavar="A,B",
+        help="assigned at random within contexts",
+    )
     add("--targets", type=_path, metavar="FILE", help="table of context,target: what was intervened on")
+
+    add = parser.add_argument_group("dependent rows (noticed unless given)").add_argument
+    add("--cluster", metavar="COLUMN", help="rows with the same value may depend on each other")
+    add("--time", metavar="COLUMN", help="rows near in time may depend on each other")
+    add("--independent", action="store_true", help="the order of the rows means nothing")
 
     add = parser.add_argument_group("method").add_argument
     add(
         "--method",
         default="coco_plus",
         metavar="NAME",
-        help="coco_plus (default), coco, jci_fci, fci_pooled, cnf1, cnf2, cnf3, all_pairs, random, "
-        "or your own, as module.Class or as the name of a file in ./conf/method",
+        help=f"{', '.join(method_names())}, or your own, as module.Class or as the name of a file in "
+        "./conf/method (default: %(default)s)",
     )
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter, such as alpha=0.01")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
@@ -115,10 +182,18 @@ def _parser() -> argparse.ArgumentParser:
         "--columns": "read only these",
         "--exclude": "leave these out; causal paths through them stay in the graph",
         "--hide": "drop these from data and graph, as if never measured",
-        "--keep": "use these even if they look like an index or a design, or have many gaps",
+        "--keep": "use these as they are, even if they look like an ID, remarks or copies",
         "--categorical": "these hold labels, even if written as numbers",
     }.items():
         add(option, type=_names, action="extend", default=[], metavar="A,B", help=effect)
+    add(
+        "--missing",
+        type=_names,
+        action="extend",
+        default=[],
+        metavar="CODE,...",
+        help="these values mean missing, such as -99",
+    )
 
     add = parser.add_argument_group("file layout (found out unless given)").add_argument
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
@@ -129,7 +204,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print one JSON object; notes go to standard error")
-    add("--out", type=_path, metavar="DIR", help="write CSV, JSON and a self-contained page there")
+    add("--out", type=_path, metavar="DIR", help="write a page, CSV, JSON and the graph there")
     add("--overwrite", action="store_true", help="allow --out to replace files")
     add("--quiet", action="store_true", help="show no progress")
     return parser

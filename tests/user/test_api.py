@@ -10,7 +10,9 @@ import pytest
 import coco
 from baselines.chance import Random
 from coco.data import MultiContextData
+from coco.registry import built_in_method, method_names
 from coco.shift import pairwise_pvalues
+from experiments.harness.config.catalogue import load_method, names
 
 GRAPH = [("a", "b"), ("d", "e")]
 
@@ -29,8 +31,8 @@ def test_the_planted_cause_is_found(method, confounded):
 @pytest.mark.parametrize(("budget", "names"), [(None, "abcde"), (140, "bc")])
 def test_shifts_are_added_for_a_method_that_tests_none(budget, names, confounded, monkeypatch):
     if budget:
-        monkeypatch.setattr("coco.outputs.shifts.MAX_TESTS", budget)
-        monkeypatch.setattr("coco.outputs.shifts.MAX_ROWS_TESTED", budget * 2 * 150)
+        monkeypatch.setattr("coco.shift_summary.MAX_TESTS", budget)
+        monkeypatch.setattr("coco.shift_summary.MAX_ROWS_TESTED", budget * 2 * 150)
     result = coco.detect(confounded, context="site", graph=GRAPH)
     assert list(result.partitions) == list(names)
     assert result.shifts.loc["c"].tolist() == [1, 0, 0] * 4
@@ -54,6 +56,13 @@ def test_order_names_units_and_jobs_change_nothing(method, confounded):
     other = other.assign(B=other.B * 1000 + 5, SITE="lab " + other.SITE.str[::-1])
     expected = verdicts(confounded, GRAPH)
     pd.testing.assert_frame_equal(verdicts(other, GRAPH, jobs=2), expected, rtol=1e-4, atol=1e-9)
+
+
+def test_python_and_the_command_know_the_same_methods(frame):
+    assert method_names() == names("method")
+    for name in method_names():
+        assert built_in_method(name) == load_method(name)
+    assert coco.detect(frame, "site", method="all_pairs").pairs.confounded.all()
 
 
 def test_a_detector_object_gets_the_seed(frame):

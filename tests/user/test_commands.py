@@ -10,9 +10,11 @@ import pandas as pd
 import pytest
 
 import coco
+from experiments.commands.settings import parse_settings
 from synth.eq3 import Eq3
 
 DETECT = ("detect", "data.csv", "--context", "site", "--graph", "graph.csv")
+NEW_KEYS = ("explanations", "context_effects", "question")
 CHATTY = """
 from itertools import combinations
 from coco.detection import Detection, Finding
@@ -44,11 +46,12 @@ def test_json_is_the_only_output_and_equals_the_librarys(study, confounded):
     done = study(*DETECT, "--method", "coco", "--json", "--out", "out")
     answer = strict(done.out)
     assert done.status == 0
-    assert list(answer) == ["method", "variables", "contexts", "pairs", "groups", "partitions"]
+    assert list(answer) == ["method", "variables", "contexts", "pairs", "groups", "partitions", *NEW_KEYS]
+    assert [answer[key] for key in NEW_KEYS] == [None] * 3
     assert answer == coco.detect(confounded, "site", [("a", "b"), ("d", "e")], "coco").to_dict()
     assert answer["partitions"]["c"][0] == ["s0", "s3", "s6", "s9"]
     assert "'batch': it is constant" in done.err
-    assert {path.suffix for path in Path("out").iterdir()} == {".csv", ".json", ".html"}
+    assert {path.suffix for path in Path("out").iterdir()} == {".csv", ".json", ".html", ".dot", ".dagitty"}
 
 
 def test_the_default_answer_is_in_words(study):
@@ -105,6 +108,25 @@ def test_bad_input_is_one_line_and_status_2(words, message, study):
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert message in done.err
     assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "graph.csv"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[(name, name) for name in ("NO", "on", "Größe", "007", "1_2", "2020-01-01", "1:2", "E1", "e.")],
+        ("'true'", "true"),
+        ("[NO, 2]", ["NO", 2]),
+        ("false", False),
+        ("null", None),
+        ("1e-3", 0.001),
+        ("-2", -2),
+        ("10_000", 10_000),
+    ],
+)
+def test_a_setting_keeps_names_as_names(text, value):
+    settings = parse_settings([f"hide={text}", "inner.a=1", "inner.b=x=y"])
+    assert settings == {"hide": value, "inner": {"a": 1, "b": "x=y"}}
+    assert type(settings["hide"]) is type(value)
 
 
 def test_a_long_run_shows_progress_unless_told_not_to(study, monkeypatch):

@@ -1,34 +1,42 @@
 """Words, page, plot and files, from findings that the test chooses."""
 
+import ast
 import io
 import json
 import re
 from dataclasses import replace
+from graphlib import TopologicalSorter
 from html.parser import HTMLParser
 from itertools import combinations
+from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
+import pydot
 import pytest
 from matplotlib import pyplot
 from matplotlib.text import Text
 
 import coco
-from coco.detection import Detection, Finding
+from coco.detection import Answer, Detection, Explanation, Finding, PoolingEffect, Witness
 from coco.graph import Graph
+from coco.knowledge import Knowledge, Question
+from coco.outputs.diagram import Diagram
 from coco.outputs.escape import csv_text, for_latex
+from coco.outputs.shown import RARE_COLOUR, shift_colour
 
 NAMES = ["<script>x</script>", r"$\bad{_$", "=1+1", '_体重 "q"', "\x1b[31mred"]
 CONTEXTS = ["@lab", "<i>", "variable"]
 
 
-def result_of(names, findings, **more):
+def result_of(names, findings, knowledge=None, contexts=CONTEXTS, **more):
     given = {finding.pair: finding for finding in findings}
     every = tuple(given.get(frozenset(pair), Finding(*pair)) for pair in combinations(names, 2))
-    graph = Graph(names, [names[:2]])
-    rows = dict.fromkeys(CONTEXTS, 50)
+    knowledge = knowledge or Knowledge(Graph(names, [names[:2]]))
+    rows = dict.fromkeys(contexts, 50)
     return coco.Result(
-        "mine", "Mine()", 0, names, rows, Detection(every, **more), graph, ("Used few <rows>.",)
+        "mine", "Mine()", 0, names, rows, Detection(every, **more), knowledge, ("Used few <rows>.",)
     )
 
 
@@ -81,6 +89,192 @@ def test_nothing_judged_is_not_nothing_found():
     assert "No pair could be judged" in str(result_of(["a", "b"], [Finding("a", "b", note="No data.")]))
 
 
+def test_the_headline_says_how_much_was_not_tested():
+    names = list("abcd")
+    unjudged = [Finding(a, b, note="An edge joins them.") for a, b in combinations(names, 2)][1:]
+    text = str(result_of(names, unjudged))
+    assert text.startswith("5 of 6 pairs could not be judged. The other 1 shows no sign of a hidden cause.")
+    assert "No hidden cause was found" not in text
+
+
+def witness(variable, other, correlation, pvalue):
+    points, axes = ((0.0, 0.0), (1.0, 2.0)), (f"{other} <left>", f"$\\bad{{_$ {variable}")
+    return Witness(variable, (other,), "within", correlation, pvalue, "They <still> correlate.", points, axes)
+
+
+@pytest.fixture
+def explained():
+    """b, c and e share a cause, with e in doubt. The edge a → b is given, and d → a is learned."""
+    group, names = ("b", "c", "e"), list("abcde")
+    witnesses = (witness("b", "c", 0.5, 1e-9), witness("c", "b", 0.5, 1e-9), witness("e", "b", -0.1, 0.04))
+    return result_of(
+        names,
+        [Finding(a, b, 1.0, 1e-9, True) for a, b in combinations(group, 2)],
+        groups=(group,),
+        graph=Graph(names, [("a", "b"), ("d", "a")]),
+        explanations=(
+            Explanation("hidden_cause", group, "within", (Explanation("selection", ("b", "c")),), witnesses),
+            Explanation("missing_edge", ("d", "a"), "both"),
+        ),
+        context_effects=dict.fromkeys(names, 0.125),
+    )
+
+
+def test_a_finding_has_its_size_each_members_strength_its_rivals_and_a_next_step(explained):
+    page = Page(explained.to_html())
+    assert not page.tags & {"still", "left"}
+    assert "c <left>" in page.texts  # the label of a witness's axis
+    for text in (" ".join(str(explained).split()), " ".join(page.texts)):
+        assert "strong for b and c (p = 1e-09); moderate for e (p = 0.04)" in text
+        assert "correlation of 0.10 to 0.50 within contexts" in text
+        assert "e, moderate (p = 0.04): They <still> correlate." in text
+        assert "Fits about as well: selection of the rows by b and c." in text
+        assert "Next: look for something unrecorded that acts on b, c and e" in text
+        assert "Next: if d → a is plausible" in text
+
+
+def test_a_doubtful_member_is_named_without_witnesses_too():
+    pairs = [Finding(*pair, 1.0, 1e-9 if pair == "ab" else 0.04, True) for pair in ("ab", "ac", "bc")]
+    assert "strong for a and b (p = 1e-09); weak for c" in str(result_of(list("abc"), pairs, groups=("abc",)))
+
+
+def test_witnesses_are_plotted(explained, result):
+    figure = explained.plot_witnesses()
+    figure.savefig(io.BytesIO(), dpi=30)
+    assert [axes.lines[0].get_xydata().tolist() for axes in figure.axes] == [[[0, 0], [1, 2]]] * 3
+    pyplot.close(figure)
+    with pytest.raises(coco.InputError, match="no witness"):
+        result.plot_witnesses()
+
+
+def test_explanations_in_the_json(explained):
+    answer = json.loads(explained.to_json())
+    assert answer["explanations"] == [
+        {
+            "kind": "hidden_cause",
+            "variables": ["b", "c", "e"],
+            "seen": "within",
+            "rivals": [{"kind": "selection", "variables": ["b", "c"]}],
+        },
+        {"kind": "missing_edge", "variables": ["d", "a"], "seen": "both", "rivals": []},
+    ]
+    assert (answer["context_effects"]["a"], answer["question"]) == (0.125, None)
+    assert json.loads(explained.to_json(full=True))["explanations"][0]["witnesses"][2]["correlation"] == -0.1
+
+
+@pytest.mark.parametrize(
+    ("verdict", "pvalue", "opening"),
+    [
+        ("confounded", 0.002, "Confounded: t and y seem to share a hidden cause (p = 0.002)."),
+        ("no_sign", 0.4, "No sign that t and y share a hidden cause (p = 0.4)."),
+        ("cannot_tell", None, "Cannot tell whether t and y share a hidden cause."),
+    ],
+)
+def test_a_question_leads_with_its_verdict(verdict, pvalue, opening):
+    confounded = verdict == "confounded"
+    result = result_of(
+        ["y", "t", "z", "w"],
+        [Finding("t", "y", confounded=confounded), Finding("w", "z", note="Not asked.")],
+        Knowledge(randomised=("z",), question=Question("t", "y", ("w",), "z")),
+        question=Answer("t", "y", verdict, pvalue, "The reason."),
+    )
+    assert str(result).startswith(f"{opening}\nThe reason.\nAdjusted for w, with z as the instrument.")
+    assert "Not asked" not in str(result)
+    assert result.to_dict()["question"] == {
+        "treatment": "t",
+        "outcome": "y",
+        "verdict": verdict,
+        "pvalue": pvalue,
+    }
+    graph = result.to_networkx()
+    assert nx.is_d_separator(nx.restricted_view(graph, [], [("t", "y")]), "t", "y", {"w"}) != confounded
+    assert '"t" [exposure]\n  "y" [outcome]' in result.to_dagitty()
+
+
+@pytest.mark.parametrize(
+    ("share", "knowledge", "correlation", "leads"),
+    [
+        (0.8, Knowledge(), None, True),
+        (0.1, Knowledge(), None, False),
+        (0.8, Knowledge(tiers=(("a",), ("b",))), None, False),
+        (0.8, Knowledge(), 0.3, True),
+        (0.8, Knowledge(), 0.9, False),
+    ],
+)
+def test_a_batch_effect_leads_where_it_is_the_main_finding(share, knowledge, correlation, leads):
+    found = Explanation("hidden_cause", ("a", "b"), witnesses=(witness("a", "b", correlation, 0.001),))
+    result = result_of(
+        ["a", "b"],
+        [Finding("a", "b", confounded=bool(correlation))],
+        knowledge,
+        explanations=(found,) if correlation else (),
+        context_effects={"a": share, "b": 0.05},
+        pooling_effects=(PoolingEffect("a", "b", 0.67, 0.02),),
+    )
+    assert str(result).startswith("The main finding is a batch effect: up to 80%") == leads
+    assert "a and b: 0.67 pooled, 0.02 within contexts" in str(result)
+
+
+def test_the_graph_is_drawn_in_causal_order_with_learned_edges_apart(explained):
+    figure = explained.plot()
+    row = {text.get_text(): text.get_position()[1] for text in figure.axes[0].texts}
+    legend = [text.get_text() for text in figure.axes[0].get_legend().get_texts()]
+    pyplot.close(figure)
+    assert row["d"] < row["a"] < row["b"]
+    assert legend == ["given edge", "learned edge; may be wrong", "hidden cause"]
+    tiered = replace(explained, knowledge=Knowledge(tiers=(("e",), ("d", "a"), ("c",))))
+    assert [name for name in Diagram.of(tiered).variables if name != "b"] == ["e", "d", "a", "c"]
+
+
+@pytest.mark.filterwarnings("ignore:::pydot")
+def test_the_graph_is_exported_with_its_hidden_causes(explained):
+    graph = explained.to_networkx()
+    hidden = {("H1", name): "hidden" for name in "bce"}
+    assert nx.get_edge_attributes(graph, "origin") == {("a", "b"): "given", ("d", "a"): "learned"} | hidden
+    assert [name for name, observed in graph.nodes(data="observed") if observed == "no"] == ["H1"]
+    assert (
+        set(nx.nx_pydot.from_pydot(pydot.graph_from_dot_data(explained.to_dot())[0]).edges()) == graph.edges
+    )
+
+
+def test_an_exported_graph_keeps_names_apart():
+    names = ["H1", 'say "a" -> b', "back\\", "U1"]
+    result = result_of(names, [Finding(*names[2:], confounded=True)], groups=(tuple(names[:2]),))
+    assert set(result.to_networkx()) == {*names, "HH1", "UU1"}
+    (parsed,) = pydot.graph_from_dot_data(result.to_dot())
+    assert (len(parsed.get_nodes()), len(parsed.get_edges())) == (6, 5)
+
+
+@pytest.mark.parametrize("graph", [None, Graph("ab", ["ab", "ba"])])
+def test_no_dag_is_invented_for_an_estimate(graph):
+    with pytest.raises(coco.InputError, match="no DAG"):
+        result_of(["a", "b"], [], Knowledge(graph)).to_networkx()
+
+
+def test_many_contexts_are_counted_sorted_and_share_no_colour():
+    contexts = [f"c{number}" for number in range(100, 0, -1)]
+    finding = Finding("a", "b", confounded=True, contexts=tuple(contexts[30:]))
+    text = " ".join(str(result_of(["a", "b"], [finding], contexts=contexts)).split())
+    assert "Seen in: 70 of 100 contexts (c1, c2, c3, c4, c5, c6, c7, c8, c9 and 61 more)." in text
+    colours = [colour for colour in map(shift_colour, range(100)) if colour != RARE_COLOUR]
+    assert len(set(colours)) == len(colours)
+
+
+def test_the_outputs_run_no_test_and_have_no_import_cycle():
+    imports = {}
+    for path in Path(coco.__file__).parent.glob("outputs/*.py"):
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        imports[f"coco.outputs.{path.stem}"] = {
+            module
+            for node in nodes
+            if isinstance(node, ast.ImportFrom)
+            for module in (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+        }
+    modules = set(TopologicalSorter(imports).static_order())  # raises on a cycle
+    assert "coco.analysis" in modules
+    assert not modules & {"coco.result", "coco.api", "coco.shift", "coco.detector", "coco.plus"}
+
+
 def test_names_stay_text_in_a_page_that_stands_alone(result):
     for markup in (result.to_html(), result._repr_html_()):
         page = Page(markup)
@@ -120,14 +314,14 @@ def test_saving_replaces_nothing_unasked(result, tmp_path):
         result.save(tmp_path)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("report.html", "mine")]
     result.save(tmp_path, overwrite=True)
-    assert len(list(tmp_path.iterdir())) == 4
+    assert len(list(tmp_path.iterdir())) == 6
     assert "Hidden causes" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_large_result_stays_short():
     names = [f"v{number}" for number in range(70)]
     result = result_of(names, [Finding(a, "v69", 1.0, confounded=True) for a in names[30:-1]])
-    assert len(str(result).splitlines()) < 40
+    assert len(str(result).splitlines()) < 45
     assert "the 60 of 70 variables with the most evidence" in result._repr_html_()
 
 

@@ -9,7 +9,7 @@ from coco.parallel import progress
 
 @contextmanager
 def ticking(label: str) -> Iterator[None]:
-    """Shows the time spent, once the work has proved long and if progress is wanted."""
+    """Show the time spent, once the work has proved long and if progress is wanted."""
     with progress(label, bar_format="{desc}: {elapsed}") as bar:
         done = Event()
 
