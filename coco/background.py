@@ -76,7 +76,7 @@ class Background:
                 covariates = _covariates(stated, stated.question, read)
                 stated = replace(stated, question=replace(stated.question, adjust=covariates))
         self._stated = stated
-        return stated.question and _members(stated.question)
+        return _members(stated.question) if stated.question else None
 
     def knowledge(self, data: MultiContextData, loaded: Knowledge) -> Knowledge:
         """Return what the loader read together with what the options say, over the variables in use."""

@@ -69,8 +69,8 @@ def overview(analysis: Analysis) -> Figure:
     with _text_style():
         graph_axes, *beside = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
         draw_graph(graph_axes, diagram, names)
-        title = f"Hidden causes, by {caption(analysis.method, 40)}\n{shown.selection_note(analysis)}"
-        graph_axes.set_title(title.strip())
+        selection = fill(shown.selection_note(analysis), 32)
+        graph_axes.set_title(f"Hidden causes, by {caption(analysis.method, 24)}\n{selection}".strip())
         if shares and with_shares:
             _draw_shares(beside[0], {name: shares.get(name, 0) for name in names})
         elif beside:
