@@ -67,6 +67,7 @@ def test_what_causal_learn_finds(frame):
         "Source,Target,Type,Id,Weight\na,b,Directed,0,1\nb,c,Directed,1,2\na,c,Directed,2,0.0\n",
         'dag {\nbb="0,0,1,1"\na [exposure,pos="-1,2"]\n"b" [label="latent"]\na -> b [pos="1,2"]\nb -> c\n}',
         "dag{c<-b<-a}",
+        "digraph {\n0 [\n name=a\n];\n1 [name=b];\n2 [name=c];\n0 -> 1;\n1 -> 2;\n}",
         "dag { a -> {b}; b -> c }",
         "// made in May\nstrict digraph G { rankdir=LR; a -> b:n; subgraph cluster_0 { b -> {c} } }",
         "digraph { edge [dir=back]; b -> a; edge [dir=forward]; b -> c; a -> c [style=invis] }",

@@ -64,11 +64,11 @@ def _suspects(values: Floats, column: Floats) -> int:
 
 
 def _is_suspect(value: float, column: Floats) -> bool:
-    return _is_nines(value) or np.count_nonzero(column == value) > 1
+    return _is_nines(value) or bool(np.count_nonzero(column == value) > 1)
 
 
 def _is_nines(value: float) -> bool:
-    return not label(value).strip("-9.")
+    return label(value).strip("-9.") == ""
 
 
 def _alone_negative(value: float, rest: Floats) -> bool:

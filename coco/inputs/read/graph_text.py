@@ -41,7 +41,7 @@ def parse_graph(text: str) -> Drawing | None:
 
             try:
                 return parse(text)
-            except (nx.NetworkXError, ParseError, SyntaxError) as error:
+            except (nx.NetworkXError, ParseError, SyntaxError, RecursionError) as error:
                 raise InputError(f"The graph is not valid {name}: {error}") from None
     return None
 
@@ -50,7 +50,8 @@ def from_networkx(graph: Any) -> Drawing:
     """Return the edges of a networkx graph, without those of weight 0."""
     mark = "->" if graph.is_directed() else "--"
     edges = [(a, mark, b) for a, b, weight in graph.edges(data="weight") if weight != 0]
-    return Drawing(edges, dict(graph.nodes(data=True)))
+    latents = {node: {"latent": True} for node in getattr(graph, "latents", ())}  # as pgmpy declares them
+    return Drawing(edges, dict(graph.nodes(data=True)) | latents)
 
 
 def _gml(text: str) -> Drawing:
@@ -120,6 +121,9 @@ def _dagitty_block(tokens: Iterator[str], drawing: Drawing) -> list[str]:
 def _dot(text: str) -> Drawing:
     import pydot
 
+    text = re.sub(
+        r"(?<=[\s[,])name\s*=", "label=", text
+    )  # igraph writes this attribute, and pydot fails on it
     with redirect_stdout(io.StringIO()) as complaint:  # pydot prints its errors
         graphs = pydot.graph_from_dot_data(text)
     if not graphs:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from coco.errors import InputError
 from coco.inputs.names import Lookup, label
@@ -18,7 +18,7 @@ Grid = list[list[Any]]
 
 def read_workbook(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout) -> dict[str, Table]:
     """Return the table of each visible sheet, or of the one sheet that has the wanted columns."""
-    with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+    with _open(path) as book:
         sheets = {
             label(each.name): each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet
         }
@@ -43,6 +43,15 @@ def read_workbook(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout)
         body = pd.DataFrame(grid[header_row + 1 :], columns=range(len(header)))
         tables[name if len(grids) > 1 else path.stem] = table_below(body, header_row, header, pick(header))
     return tables
+
+
+def _open(path: Path) -> CalamineWorkbook:
+    """Open a workbook by its content, since many a file called .xls is none."""
+    try:
+        with path.open("rb") as stream:
+            return CalamineWorkbook.from_filelike(stream)
+    except CalamineError:
+        raise InputError("It is protected by a password, damaged, or no workbook. Save it anew.") from None
 
 
 def _grid(book: CalamineWorkbook, name: str, *, merges: bool) -> Grid:
