@@ -63,9 +63,10 @@ class ShiftTests:
 def _batches(design: Design, first: Ints, second: Ints) -> list[Ints]:
     """Split the pairs into square tiles of their matrix. Those share contexts, which makes products large."""
     values_per_pair = design.n_functions**2 + (POWERS * design.n_weights) ** 2
+    budget = BATCH_VALUES if design.keeps_rows else 4 * BATCH_VALUES  # each tile evaluates the basis anew
     if design.keeps_rows:
         values_per_pair += 2 * int(design.sizes.mean()) * (POWERS + 2)
-    side = max(3, int((BATCH_VALUES / values_per_pair) ** 0.5))
+    side = max(3, int((budget / values_per_pair) ** 0.5))
     if side >= len(design.sizes) and len(first):
         return [np.arange(len(first))]
     tiles = first // side * len(design.sizes) + second // side
@@ -111,12 +112,13 @@ class _Target:
         if design.data.kind(name) is Kind.CATEGORICAL:
             self.levels = common_levels(self.values, MAX_TARGET_LEVELS)
         else:
-            self.values = robust_standardise(self.values)
+            self.values = robust_standardise(self.values).astype(design.dtype, copy=False)
             self.moments = np.zeros((len(design.sizes), design.n_functions))
             self.squares = np.zeros(len(design.sizes))
             for context, rows, basis in design.blocks(range(len(design.sizes))):
-                self.moments[context] += basis.functions @ self.values[rows]
-                self.squares[context] += self.values[rows] @ self.values[rows]
+                values = self.values[rows].astype(np.float64, copy=False)
+                self.moments[context] += basis.functions @ values
+                self.squares[context] += values @ values
         self.n_features = POWERS if self.levels is None else len(self.levels)
         self.changes = _changes(design, None if self.levels is None else len(self.levels))
         self.runs = [(change.weights, feature) for change in self.changes for feature in change.features]
@@ -173,9 +175,9 @@ class _Target:
         moments = self.moments[first] + self.moments[second]
         fits = propensity.solve(moments[None])[0]
         unexplained = self.squares[first] + self.squares[second] - np.vecdot(fits, moments)
-        noise = np.maximum(unexplained, 0) / propensity.n_rows + 1e-9
+        noise = (np.maximum(unexplained, 0) / propensity.n_rows + 1e-9).astype(self.design.dtype)
         for block in propensity.blocks():
-            powers = np.empty((POWERS, *block.residual.shape))
+            powers = np.empty((POWERS, *block.residual.shape), self.design.dtype)
             residual, damping = powers[0], powers[1]
             np.subtract(
                 self.values[block.rows], product(fits[block.pairs], block.basis.functions), out=residual
@@ -190,11 +192,12 @@ class _Target:
 
     def _weighted(self, features: Floats, block: Block) -> Floats:
         """Return each statistic's feature times its weight, as pairs × statistics × rows."""
+        features = features.astype(np.float64, copy=False)
         if self.design.n_weights == 1:
             return features.transpose(1, 0, 2)
         products, start = np.empty((len(self.weight_of), *features.shape[1:])), 0
         for run, feature in self.runs:
-            weights = block.basis.weights[run.start : run.stop, None]
+            weights = block.basis.weights[run.start : run.stop, None].astype(np.float64, copy=False)
             np.multiply(weights, features[feature], out=products[start : start + len(run)])
             start += len(run)
         return products.transpose(1, 0, 2)

@@ -7,7 +7,8 @@ from coco.arrays import Floats
 
 
 def product(stacked: Floats, matrix: Floats) -> Floats:
-    """Return stacked @ matrix, computed as one product rather than one for each layer."""
+    """Return stacked @ matrix, in the precision of the matrix, as one product for all layers."""
+    stacked = stacked.astype(matrix.dtype, copy=False)
     if len(matrix) == 1:  # matmul has no fast path for outer products
         return stacked * matrix
     return (stacked.reshape(-1, len(matrix)) @ matrix).reshape(*stacked.shape[:-1], -1)

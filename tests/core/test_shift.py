@@ -61,13 +61,13 @@ def test_batches_do_not_matter(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", [Kind.CONTINUOUS, Kind.CATEGORICAL])
-def test_working_in_blocks_of_rows_changes_nothing(monkeypatch, kind):
+def test_working_in_blocks_of_rows_gives_the_same_pvalues(monkeypatch, kind):
     data = UNCHANGED["ties"].sample(np.random.default_rng(3), contexts=4)
     data = replace(data, kinds=(kind, Kind.DISCRETE, Kind.CONTINUOUS))
     whole = pvalues(data)
     for limit in ("MAX_BASIS_ROWS", "MAX_KEPT_ROWS", "BLOCK_ROWS"):
         monkeypatch.setattr(propensity, limit, 130)
-    assert pvalues(data) == pytest.approx(whole, rel=1e-6)
+    assert pvalues(data) == pytest.approx(whole, rel=1e-3)  # blocks are in single precision
 
 
 def test_targets_that_share_their_parents_do_not_disturb_each_other():
