@@ -18,7 +18,7 @@ from coco.data import Kind, MultiContextData
 from coco.dependent_rows import has_dependent_rows
 from coco.shift import dependent
 from coco.shift.linalg import product, whitening
-from coco.shift.propensity import BASIS_RIDGE, Block, Design, Propensity
+from coco.shift.propensity import BASIS_RIDGE, ROW_TYPE, Block, Design, Propensity
 from coco.stats.transforms import common_levels, robust_standardise
 
 __all__ = ["BASIS_RIDGE", "MAX_TARGET_LEVELS", "ShiftTests", "shift_pvalues"]
@@ -112,11 +112,11 @@ class _Target:
         if design.data.kind(name) is Kind.CATEGORICAL:
             self.levels = common_levels(self.values, MAX_TARGET_LEVELS)
         else:
-            self.values = robust_standardise(self.values).astype(design.dtype, copy=False)
+            self.values = robust_standardise(self.values).astype(ROW_TYPE)
             self.moments = np.zeros((len(design.sizes), design.n_functions))
             self.squares = np.zeros(len(design.sizes))
             for context, rows, basis in design.blocks(range(len(design.sizes))):
-                values = self.values[rows].astype(np.float64, copy=False)
+                values = self.values[rows].astype(np.float64)
                 self.moments[context] += basis.functions @ values
                 self.squares[context] += values @ values
         self.n_features = POWERS if self.levels is None else len(self.levels)
@@ -175,9 +175,9 @@ class _Target:
         moments = self.moments[first] + self.moments[second]
         fits = propensity.solve(moments[None])[0]
         unexplained = self.squares[first] + self.squares[second] - np.vecdot(fits, moments)
-        noise = (np.maximum(unexplained, 0) / propensity.n_rows + 1e-9).astype(self.design.dtype)
+        noise = (np.maximum(unexplained, 0) / propensity.n_rows + 1e-9).astype(ROW_TYPE)
         for block in propensity.blocks():
-            powers = np.empty((POWERS, *block.residual.shape), self.design.dtype)
+            powers = np.empty((POWERS, *block.residual.shape), ROW_TYPE)
             residual, damping = powers[0], powers[1]
             np.subtract(
                 self.values[block.rows], product(fits[block.pairs], block.basis.functions), out=residual
@@ -192,13 +192,15 @@ class _Target:
 
     def _weighted(self, features: Floats, block: Block) -> Floats:
         """Return each statistic's feature times its weight, as pairs × statistics × rows."""
-        features = features.astype(np.float64, copy=False)
+        features = features.astype(np.float64)
         if self.design.n_weights == 1:
             return features.transpose(1, 0, 2)
+        weights = block.basis.weights[:, None].astype(np.float64)
         products, start = np.empty((len(self.weight_of), *features.shape[1:])), 0
         for run, feature in self.runs:
-            weights = block.basis.weights[run.start : run.stop, None].astype(np.float64, copy=False)
-            np.multiply(weights, features[feature], out=products[start : start + len(run)])
+            np.multiply(
+                weights[run.start : run.stop], features[feature], out=products[start : start + len(run)]
+            )
             start += len(run)
         return products.transpose(1, 0, 2)
 

@@ -19,6 +19,7 @@ BASIS_RIDGE = 1e-7  # for each row; only there to absorb collinear terms
 MAX_BASIS_ROWS = 500_000  # the basis of a longer table is evaluated anew whenever it is needed
 MAX_KEPT_ROWS = 8_192  # of one context; results for more rows are computed anew, block by block
 BLOCK_ROWS = 4_096
+ROW_TYPE = np.float32  # enough for one row's values, and faster; what is inverted has double precision
 
 Item = TypeVar("Item")
 
@@ -29,17 +30,15 @@ class Design:
     def __init__(self, data: MultiContextData, parents: Sequence[str]) -> None:
         self.data, self.sizes = data, np.array(data.sizes)
         self.keeps_rows = max(data.sizes) <= MAX_KEPT_ROWS or has_dependent_rows(data)
-        # Single precision halves the time for long contexts. Sums of squares always use double precision.
-        self.dtype = np.float64 if self.keeps_rows else np.float32
         median_size = sorted(data.sizes)[(len(data.sizes) - 1) // 2]
-        self._evaluate = lazy_parent_basis(data, parents, 2 * median_size, self.dtype)
+        self._evaluate = lazy_parent_basis(data, parents, 2 * median_size, ROW_TYPE)
         self._whole = self._evaluate(slice(None)) if len(data.values) <= MAX_BASIS_ROWS else None
         sample = self._whole or self._evaluate(slice(1))
         self.n_functions, self.n_weights = len(sample.functions), len(sample.weights)
         self.n_slopes = sample.slopes
         self.grams = np.zeros((len(data.sizes), self.n_functions, self.n_functions))
         for context, _, basis in self.blocks(range(len(data.sizes))):
-            functions = basis.functions.astype(np.float64, copy=False)
+            functions = basis.functions.astype(np.float64)
             self.grams[context] += functions @ functions.T
 
     def blocks(self, contexts: Iterable[int]) -> Iterator[tuple[int, slice, Basis]]:

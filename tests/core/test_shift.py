@@ -12,6 +12,8 @@ from coco.shift import PairwiseTests, fast, kernel, pairwise_pvalues, propensity
 from experiments.bench.dependent import CASES
 from experiments.bench.mechanisms import CHANGES, UNCHANGED, changed_pair
 
+ROUNDING = 1e-3  # rows are in single precision
+
 
 def pvalues(data, test="fast", parents=None):
     parents = data.variables[1:] if parents is None else parents
@@ -50,14 +52,16 @@ def test_order_and_units_do_not_matter():
         for c, rows in zip(data.contexts, data.slices, strict=True)
     }
     other = MultiContextData.from_arrays(dict(reversed(blocks.items())), data.variables)
-    assert pvalues(other, parents=data.variables[:0:-1])[::-1, ::-1] == pytest.approx(pvalues(data), rel=1e-5)
+    assert pvalues(other, parents=data.variables[:0:-1])[::-1, ::-1] == pytest.approx(
+        pvalues(data), rel=ROUNDING
+    )
 
 
 def test_batches_do_not_matter(monkeypatch):
     data = UNCHANGED["2 parents"].sample(np.random.default_rng(3), contexts=7)
     whole = pvalues(data)
     monkeypatch.setattr(fast, "BATCH_VALUES", 30_000)
-    assert pvalues(data) == pytest.approx(whole, rel=1e-6)
+    assert pvalues(data) == pytest.approx(whole, rel=ROUNDING)
 
 
 @pytest.mark.parametrize("kind", [Kind.CONTINUOUS, Kind.CATEGORICAL])
@@ -67,7 +71,7 @@ def test_working_in_blocks_of_rows_gives_the_same_pvalues(monkeypatch, kind):
     whole = pvalues(data)
     for limit in ("MAX_BASIS_ROWS", "MAX_KEPT_ROWS", "BLOCK_ROWS"):
         monkeypatch.setattr(propensity, limit, 130)
-    assert pvalues(data) == pytest.approx(whole, rel=1e-3)  # blocks are in single precision
+    assert pvalues(data) == pytest.approx(whole, rel=ROUNDING)
 
 
 def test_targets_that_share_their_parents_do_not_disturb_each_other():
