@@ -18,7 +18,7 @@ from coco.data import Kind, MultiContextData
 from coco.dependent_rows import has_dependent_rows
 from coco.shift import dependent
 from coco.shift.linalg import product, whitening
-from coco.shift.propensity import BASIS_RIDGE, ROW_TYPE, Block, Design, Propensity
+from coco.shift.propensity import BASIS_RIDGE, ROW_TYPE, Block, DesignMatrix, Propensity
 from coco.stats.transforms import common_levels, robust_standardise
 
 __all__ = ["BASIS_RIDGE", "MAX_TARGET_LEVELS", "ShiftTests", "shift_pvalues"]
@@ -43,7 +43,7 @@ class ShiftTests:
     """The tests of any target given these parents. Work that does not involve the target is done once."""
 
     def __init__(self, data: MultiContextData, parents: Sequence[str], first: Ints, second: Ints) -> None:
-        design = Design(data, parents)
+        design = DesignMatrix(data, parents)
         batches = _batches(design, first, second)
         self.design, self.batches, self.n_pairs = design, batches, len(first)
         self.propensity = lru_cache(maxsize=1)(
@@ -60,7 +60,7 @@ class ShiftTests:
         return pvalues
 
 
-def _batches(design: Design, first: Ints, second: Ints) -> list[Ints]:
+def _batches(design: DesignMatrix, first: Ints, second: Ints) -> list[Ints]:
     """Split the pairs into square tiles of their matrix. Those share contexts, which makes products large."""
     values_per_pair = design.n_functions**2 + (POWERS * design.n_weights) ** 2
     budget = BATCH_VALUES if design.keeps_rows else 4 * BATCH_VALUES  # each tile evaluates the basis anew
@@ -83,7 +83,7 @@ class _Change:
     share: float  # of the level
 
 
-def _changes(design: Design, n_levels: int | None) -> list[_Change]:
+def _changes(design: DesignMatrix, n_levels: int | None) -> list[_Change]:
     """Return what to look for in a target with this many categories, or with None in a numeric one."""
     constant, slopes = range(1), range(1, 1 + design.n_slopes)
     curves = range(slopes.stop, design.n_weights)
@@ -106,7 +106,7 @@ def _changes(design: Design, n_levels: int | None) -> list[_Change]:
 class _Target:
     """The target's half of the test. Each statistic is a sum of context residual × weight × feature."""
 
-    def __init__(self, design: Design, name: str) -> None:
+    def __init__(self, design: DesignMatrix, name: str) -> None:
         self.design, self.values = design, design.data.column(name)
         self.levels = None
         if design.data.kind(name) is Kind.CATEGORICAL:
@@ -177,7 +177,7 @@ class _Target:
         unexplained = self.squares[first] + self.squares[second] - np.vecdot(fits, moments)
         noise = (np.maximum(unexplained, 0) / propensity.n_rows + 1e-9).astype(ROW_TYPE)
         for block in propensity.blocks():
-            powers = np.empty((POWERS, *block.residual.shape), ROW_TYPE)
+            powers: Floats = np.empty((POWERS, *block.residual.shape), ROW_TYPE)
             residual, damping = powers[0], powers[1]
             np.subtract(
                 self.values[block.rows], product(fits[block.pairs], block.basis.functions), out=residual

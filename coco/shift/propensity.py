@@ -24,7 +24,7 @@ ROW_TYPE = np.float32  # enough for one row's values, and faster; what is invert
 Item = TypeVar("Item")
 
 
-class Design:
+class DesignMatrix:
     """A basis of the parents, with each context's Gram matrix. A pair's is the sum of two."""
 
     def __init__(self, data: MultiContextData, parents: Sequence[str]) -> None:
@@ -78,7 +78,7 @@ class Block:
 class Propensity:
     """For each pair of contexts (first[k], second[k]), the regression of the context on the parents."""
 
-    def __init__(self, design: Design, first: Ints, second: Ints) -> None:
+    def __init__(self, design: DesignMatrix, first: Ints, second: Ints) -> None:
         self.design, self.first, self.second = design, first, second
         self.n_rows = design.sizes[first] + design.sizes[second]
         grams = design.grams[first]
