@@ -65,6 +65,8 @@ SOUND = {
     "lipid": lambda f: draw().integers(0, 1000, 180),
     "air_quality_index": lambda f: draw().integers(0, 300, 180),
     "visit day": lambda f: draw().integers(44_000, 45_000, 180),
+    "doses": lambda f: draw().choice([0, 1, 10, 100], 180),
+    "classes": lambda f: draw().choice([0, 1, 20, 31], 180),
     "signs": lambda f: draw().integers(-1, 2, 180),
     "month": lambda f: np.arange(180) % 11,
     "sorted age": lambda f: np.sort(draw().integers(20, 70, 180)),
@@ -237,12 +239,12 @@ def test_codes_are_noticed_by_how_far_they_stand_apart(scale, codes, frame):
 @pytest.mark.parametrize(
     "make",
     [
-        lambda f: draw().choice([0, 1, 10, 100], 180),
+        lambda f: np.where(f.b > 1, 12, draw().normal(size=180)),
         lambda f: draw().choice([1, 3, 9], 180),
         lambda f: np.where(f.b > 0, 0, draw().normal(100, 5, 180)),
         lambda f: draw().normal(size=180) * (f.site != "q") + 50 * (f.site == "q"),
     ],
-    ids=["doses", "thirds", "untreated", "intervention"],
+    ids=["ceiling", "doses", "untreated", "intervention"],
 )
 def test_a_value_that_may_be_real_stays_until_it_is_named(make, frame):
     table = frame.assign(x=make)

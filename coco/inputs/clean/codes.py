@@ -1,29 +1,36 @@
 """Numbers that mean "missing", such as -99. They are noticed by how far they stand from the others."""
 
+import re
 from collections.abc import Collection
 from itertools import product
 
 import numpy as np
 
-from coco.arrays import Bools, Floats
+from coco.arrays import Floats
 from coco.data import MAX_DISCRETE_LEVELS
 from coco.inputs.clean.draft import Draft
 from coco.inputs.names import label
 from coco.wording import counted, listed
 
 MOST_CODES = 3  # at each end of a column, as in 997, 998 and 999
+FAR = 10  # times the range of the other values; real ceilings and top categories lie nearer
+_ONE_DIGIT = re.compile(r"-?(9+(\.9+)?|66|77|88|(\d)\3\3+)")  # as in 9, 99.9 and 777
 
 
 def blank_codes(draft: Draft, keep: Collection[str]) -> None:
     """Turn infinities and codes into gaps. A value that may as well be real stays, with a note."""
     for name in draft.numeric:
         column = draft.columns[name]
-        apart = [] if name in keep or name in draft.dates else _apart(column)
-        if not apart and not np.isinf(column).any():
-            continue
-        others = ~np.isin(column, apart) & np.isfinite(column)
-        codes = [value for value in apart if _is_code(draft, value, column, others, apart)]
-        coded = np.isin(column, codes) | np.isinf(column)
+        ends = [] if name in keep else _apart(column[np.isfinite(column)])
+        coded = np.isinf(column)
+        for end in ends:
+            if _are_codes(draft, column, end, np.concatenate(ends)):
+                coded |= np.isin(column, end)
+            elif len(end) == 1:
+                draft.notes.append(
+                    f"In column {name!r}, {label(end[0])} stands apart from the other values, and was used. "
+                    f"If it means missing, give --missing={label(end[0])}."
+                )
         if coded.any():
             draft.columns[name] = np.where(coded, np.nan, column)
             draft.notes.append(
@@ -31,59 +38,45 @@ def blank_codes(draft: Draft, keep: Collection[str]) -> None:
                 f"{counted(int(coded.sum()), 'cell')}, far from its other values, and taken as missing. "
                 "--keep uses a column as it is, and --missing names further codes."
             )
-        doubtful = [label(value) for value in apart if value not in codes]
-        if doubtful:
-            draft.notes.append(
-                f"In column {name!r}, {listed(doubtful)} stands apart from the other values, and was used. "
-                f"If it means missing, give --missing={','.join(doubtful)}."
-            )
 
 
-def _apart(column: Floats) -> list[float]:
-    """Return the repeated values at either end that lie further from the rest than the rest is wide."""
-    column = column[np.isfinite(column)]
-    if not len(column) or not any(_is_suspect(end, column) for end in (column.min(), column.max())):
+def _apart(column: Floats) -> list[Floats]:
+    """Return, for each end that has any, the repeated values further from the rest than the rest is wide."""
+    if not len(column) or not _count_suspects([column.min()], column) + _count_suspects(
+        [column.max()], column
+    ):
         return []
     values = np.unique(column)
-    below, above = (_suspects(ends[:MOST_CODES], column) for ends in (values, values[::-1]))
-    splits = sorted(product(range(below + 1), range(above + 1)), key=sum, reverse=True)
-    for low, high in splits[:-1]:
-        rest = values[low : len(values) - high]
+    below, above = (_count_suspects(end[:MOST_CODES], column) for end in (values, values[::-1]))
+    for low, high in sorted(product(range(below + 1), range(above + 1)), key=sum, reverse=True)[:-1]:
+        lowest, rest, highest = np.split(values, [low, len(values) - high])
         if len(rest) < max(2, low + high):
             continue
-        width = max(np.ptp(np.quantile(rest, [0.05, 0.95], method="nearest")), 2 * np.diff(rest).min())
+        step = np.diff(rest).min()
+        width = max(np.ptp(np.quantile(rest, [0.05, 0.95], method="nearest")), 2 * step)
         # A sign that no other value has sets a whole number apart too, as -1 among ages.
-        low_apart = not low or rest[0] - values[low - 1] >= width or _alone_negative(values[low - 1], rest)
-        if low_apart and (not high or values[-high] - rest[-1] >= width):
-            return [*values[:low], *values[len(values) - high :]]
+        signed = (lowest < min(0, rest[0] - step)) & (lowest % 1 == 0) & (rest[0] >= 0)
+        if np.all(signed | (rest[0] - lowest >= width)) and np.all(highest - rest[-1] >= width):
+            return [end for end in (lowest, highest) if len(end)]
     return []
 
 
-def _suspects(values: Floats, column: Floats) -> int:
-    return int(np.cumprod([_is_suspect(value, column) for value in values]).sum())
+def _count_suspects(values: Collection[float], column: Floats) -> int:
+    """Return how many of the first values are repeated, or are written like a code."""
+    for count, value in enumerate(values):
+        if np.count_nonzero(column == value) == 1 and not _ONE_DIGIT.fullmatch(label(value)):
+            return count
+    return len(values)
 
 
-def _is_suspect(value: float, column: Floats) -> bool:
-    return _is_nines(value) or bool(np.count_nonzero(column == value) > 1)
-
-
-def _is_nines(value: float) -> bool:
-    return label(value).strip("-9.") == ""
-
-
-def _alone_negative(value: float, rest: Floats) -> bool:
-    return bool(value < 0 <= rest[0] and value.is_integer() and rest[0] - value > np.diff(rest).min())
-
-
-def _is_code(draft: Draft, value: float, column: Floats, others: Bools, apart: list[float]) -> bool:
-    """Return False where the value may be a real zero, a dose, or what an intervention has set."""
+def _are_codes(draft: Draft, column: Floats, end: Floats, apart: Floats) -> bool:
+    """Return False where the values may be a real zero, a ceiling, doses, or what an intervention has set."""
+    others = np.isfinite(column) & ~np.isin(column, apart)
     rest = np.unique(column[others])
-    if value == 0:
+    written = any(_ONE_DIGIT.fullmatch(label(value)) for value in end)
+    far = np.abs(end[:, None] - rest[[0, -1]]).min() > FAR * np.ptp(rest)
+    if 0 in end or not (written or end[-1] < 0 <= rest[0] or (far and len(rest) > 2)):
         return False
     if len(rest) > MAX_DISCRETE_LEVELS:
-        fills_contexts = not draft.sizes(others)[draft.context_of[column == value]].any()
-        return _is_nines(value) or not fills_contexts
-    is_far = all(np.abs(rest - each).min() > 10 * np.ptp(rest) for each in apart if each * value > 0)
-    if np.all(np.diff(rest) == 1):  # a scale, or counts
-        return _is_nines(value) or value < 0 or is_far
-    return _is_nines(value) and is_far
+        return written or bool(draft.sizes(others)[draft.context_of[np.isin(column, end)]].any())
+    return bool((written and far) or np.all(np.diff(rest) == 1))  # doses are uneven, and answers are not

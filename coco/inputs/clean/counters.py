@@ -51,7 +51,8 @@ def settle_counters(draft: Draft, counters: Collection[str], named: Collection[s
             draft.exogenous.append(name)
             draft.notes.append(
                 f"Column {name!r} numbers or dates the rows, and {drifting[0]!r} changes along it. "
-                "It was kept as a possible cause that has no hidden cause itself."
+                "It was kept as a possible cause that has no hidden cause itself. "
+                "If it is an effect, leave it out with --exclude."
             )
         else:
             draft.leave_out(name, f"{what}, and no variable changes along it")

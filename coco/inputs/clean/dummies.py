@@ -23,7 +23,7 @@ def merge_dummies(draft: Draft, keep: Collection[str], graph: Graph | None) -> N
         group = [left.pop(0)]
         taken = ones[group[0]]
         for name in list(left):
-            if (taken & ones[name]).any() or (graph and any(graph.adjacent(name, other) for other in group)):
+            if (taken & ones[name]).any() or any(_linked(graph, name, other) for other in group):
                 continue
             both = draft.complete([name, group[0]])
             expected = taken[both].sum() * ones[name][both].sum() / max(both.sum(), 1)
@@ -33,6 +33,13 @@ def merge_dummies(draft: Draft, keep: Collection[str], graph: Graph | None) -> N
                 taken = taken | ones[name]
         if len(group) > 1:
             _merge(draft, [name for name in draft.columns if name in group])
+
+
+def _linked(graph: Graph | None, a: str, b: str) -> bool:
+    """Return whether the graph lets one cause the other. Then they are two variables."""
+    import networkx as nx
+
+    return graph is not None and any(nx.has_path(graph.to_networkx(), *ends) for ends in ((a, b), (b, a)))
 
 
 def _stem(names: list[str]) -> str:

@@ -33,7 +33,7 @@ def drop_repeats(draft: Draft, names: Sequence[str]) -> None:
     spare = earlier % factors[draft.context_of] > 0  # if every row is there three times, a third are real
     if _beyond_chance(context[first], [column[first] for column in columns], np.bincount(codes[~spare])):
         spare = ~first
-    draft.drop_rows(spare, f"that repeat another row of {draft.named(draft.sizes(spare) > 0)} exactly")
+    draft.drop_rows(spare, f"as repeated within {draft.named(draft.sizes(spare) > 0)}")
 
 
 def row_keys(columns: Iterable[Floats]) -> np.ndarray:
