@@ -1,4 +1,4 @@
-"""The floor: verdicts that never look at the values. Also the smallest example of a method."""
+"""Chance baselines, which never look at the values. They are also the smallest example of a method."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -20,6 +20,7 @@ class AllPairs:
 
     name: ClassVar[str] = "all_pairs"
     needs: ClassVar[frozenset[Need]] = frozenset()
+    allows_dependent_rows: ClassVar[bool] = True
 
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         findings = (Finding(a, b, score=1.0, confounded=True) for a, b in combinations(data.variables, 2))
@@ -34,6 +35,7 @@ class Random:
 
     name: ClassVar[str] = "random"
     needs: ClassVar[frozenset[Need]] = frozenset()
+    allows_dependent_rows: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         require_level("flag_rate", self.flag_rate)

@@ -12,25 +12,26 @@ from coco.detection import Finding
 LEAST_OWN_VARIANCE = 1e-9  # as a share of the column's; less is rounding error
 
 
-def indicators(codes: np.ndarray) -> Floats:
-    """A 0/1 column for each value but the first."""
+def dummies(codes: np.ndarray) -> Floats:
+    """Return a 0/1 column for each value but the first."""
     return (codes[:, None] == np.unique(codes)[1:]).astype(np.float64)
 
 
 def design(data: MultiContextData, name: str) -> Floats:
-    """A variable as the columns of a linear model. The codes of categories are never used as numbers."""
+    """Return a variable as the columns of a linear model, with dummies for categories."""
     column = data.column(name)
-    return indicators(column) if data.kind(name) is Kind.CATEGORICAL else column[:, None]
+    return dummies(column) if data.kind(name) is Kind.CATEGORICAL else column[:, None]
 
 
 def redundant_columns(data: MultiContextData) -> dict[str, str]:
-    """Variables that add nothing to the context and the variables before them, each with the reason."""
+    """Return the variables that add nothing to the context and those before them, with the reasons."""
     reasons = {}
     starts = [rows.start for rows in data.slices]
     varies = np.maximum.reduceat(data.values, starts) > np.minimum.reduceat(data.values, starts)
     for name, somewhere in zip(data.variables, varies.sum(axis=0), strict=True):
         if not somewhere:
-            reasons[name] = f"{name} is constant{' within every context' * (len(starts) > 1)}."
+            where = " within every context" if len(starts) > 1 else ""
+            reasons[name] = f"{name} is constant{where}."
     for ranked in (False, True):  # ranks show copies that are not linear, such as a logarithm
         blocks = {
             name: data.ranks(name)[:, None] if ranked and kind is Kind.CONTINUOUS else design(data, name)
@@ -45,7 +46,7 @@ def redundant_columns(data: MultiContextData) -> dict[str, str]:
 
 
 def _collinear(blocks: Mapping[str, Floats], contexts: Sequence[slice]) -> list[str]:
-    """Gaussian elimination of the within-context covariance, skipping each block that has a zero pivot."""
+    """Return the blocks that meet a zero pivot in Gaussian elimination of the within-context covariance."""
     if not blocks:
         return []
     columns = np.hstack(list(blocks.values()))
@@ -69,8 +70,9 @@ def _collinear(blocks: Mapping[str, Floats], contexts: Sequence[slice]) -> list[
 def judge_pairs(
     variables: Sequence[str], redundant: Mapping[str, str], judge: Callable[[str, str], Finding]
 ) -> tuple[Finding, ...]:
-    """`judge` on every pair, but for those of a redundant column, which get its reason as their note."""
-    return tuple(
-        Finding(a, b, note=reason) if (reason := redundant.get(a) or redundant.get(b)) else judge(a, b)
-        for a, b in combinations(variables, 2)
-    )
+    """Return `judge`'s finding for every pair, or "cannot tell" for those with a redundant column."""
+    findings = []
+    for a, b in combinations(variables, 2):
+        reason = redundant.get(a) or redundant.get(b)
+        findings.append(Finding(a, b, note=reason) if reason else judge(a, b))
+    return tuple(findings)

@@ -18,6 +18,8 @@ SHUFFLES = 9_999
 
 @dataclass(frozen=True)
 class Agreement:
+    """The outcome of comparing two partitions with chance."""
+
     information: float  # in nats
     z: float
     pvalue: float
@@ -25,25 +27,26 @@ class Agreement:
 
 
 def entropy(*partitions: Ints) -> float:
-    """Of the partitions together, in nats."""
+    """Return the joint entropy of the partitions, in nats."""
     return _entropy(_sizes(*partitions))
 
 
 def mutual_information(a: Ints, b: Ints) -> float:
+    """Return the mutual information of two partitions, in nats."""
     return max(entropy(a) + entropy(b) - entropy(a, b), 0.0)
 
 
 def null_moments(a: Ints, b: Ints) -> tuple[float, float]:
-    """Mean and variance of the mutual information when the contexts of one partition are shuffled."""
+    """Return the mean and variance of the mutual information when one partition is shuffled."""
     rows, columns = sorted([_sizes(a), _sizes(b)])
     mean, variance = permutation_null.moments(rows, columns)
     return _entropy(rows) + _entropy(columns) - log(len(a)) + mean / len(a), variance / len(a) ** 2
 
 
 def z_test(a: Ints, b: Ints, two_sided: bool = False) -> Agreement:
-    """Eq. 2. The p-value is 1 − Φ(z), not the printed Φ⁻¹(z). With no variance there is no evidence."""
+    """Return the Z-test of Eq. 2, whose p-value is 1 − Φ(z) and not the printed Φ⁻¹(z)."""
     information, (mean, variance) = mutual_information(a, b), null_moments(a, b)
-    if variance == 0:
+    if variance == 0:  # every shuffle agrees equally well, so there is no evidence
         return Agreement(information, 0.0, 1.0, 1.0)
     z, highest, lowest = (np.array([information, min(entropy(a), entropy(b)), 0]) - mean) / sqrt(variance)
     tails = 2 * ndtr([-abs(z), min(-highest, lowest)]) if two_sided else ndtr([-z, -highest])
@@ -51,7 +54,7 @@ def z_test(a: Ints, b: Ints, two_sided: bool = False) -> Agreement:
 
 
 def permutation_pvalue(a: Ints, b: Ints, rng: Generator) -> float:
-    """The share of shuffles that agree at least as well: of all of them, or past 20 contexts of a sample."""
+    """Return the share of shuffles that agree at least as well. Past 20 contexts, they are sampled."""
     if len(a) <= MAX_ENUMERATED_CONTEXTS:
         observed = prod(size**size for size in _sizes(a, b))
         law = permutation_null.law(*sorted([_sizes(a), _sizes(b)]))
@@ -66,7 +69,7 @@ def permutation_pvalue(a: Ints, b: Ints, rng: Generator) -> float:
 
 
 def _sizes(*partitions: Ints) -> permutation_null.Sizes:
-    """Of the groups of their common refinement. For so few contexts, plain Python beats NumPy."""
+    """Return the group sizes of the common refinement. For so few contexts, Python beats NumPy."""
     return tuple(sorted(Counter(zip(*(labels.tolist() for labels in partitions), strict=True)).values()))
 
 

@@ -69,6 +69,7 @@ def _reorder(data: MultiContextData) -> MultiContextData:
 
 
 def _cell_keys(data: MultiContextData, name: str) -> Keys:
+    """Return a hash of each value that does not depend on the variable's name, units or labels."""
     if data.kind(name) is Kind.CATEGORICAL:  # codes follow the labels; frequencies do not
         _, codes, counts = np.unique(data.column(name), return_inverse=True, return_counts=True)
         return hash_array(np.where(np.isnan(data.column(name)), 0, counts[codes]))

@@ -20,7 +20,7 @@ from coco.wording import counted
 
 @runtime_checkable
 class Detector(Protocol):
-    """A method. Usually a frozen dataclass whose fields are its parameters."""
+    """A method, which is usually a frozen dataclass whose fields are its parameters."""
 
     @property
     def name(self) -> str: ...

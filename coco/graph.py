@@ -41,7 +41,7 @@ class Graph:
 
     @cached_property
     def undirected(self) -> tuple[Edge, ...]:
-        """Each undirected edge once."""
+        """The undirected edges, each listed once."""
         both_ways = ((a, b) for a, b in self._listed if (b, a) in self.edges)
         return tuple((a, b) for a, b in both_ways if self.nodes.index(a) < self.nodes.index(b))
 
@@ -57,29 +57,42 @@ class Graph:
         return parents
 
     def parents(self, node: str) -> tuple[str, ...]:
-        """By directed edges only."""
+        """Return the nodes with a directed edge into this one."""
         return self._parents[node]
 
     def children(self, node: str) -> tuple[str, ...]:
         return tuple(target for source, target in self.directed if source == node)
 
+    @cached_property
+    def _ancestors(self) -> dict[str, frozenset[str]]:
+        found: dict[str, frozenset[str]] = {}
+        for node in self.causal_order():
+            found[node] = frozenset(self.parents(node)).union(
+                *(found[parent] for parent in self.parents(node))
+            )
+        return found
+
+    def ancestors(self, node: str) -> frozenset[str]:
+        """Return the nodes from which a directed path leads to this one."""
+        return self._ancestors[node]
+
     def adjacent(self, a: str, b: str) -> bool:
         return (a, b) in self.edges or (b, a) in self.edges
 
     def causal_order(self) -> tuple[str, ...]:
-        """The nodes, each after its parents."""
+        """Return the nodes, each after its parents."""
         try:
             return tuple(TopologicalSorter(self._parents).static_order())
         except CycleError as error:
             raise InputError(f"The graph has a cycle: {' → '.join(error.args[1])}.") from None
 
     def over(self, nodes: Iterable[str]) -> "Graph":
-        """The graph on these nodes, in this order. Edges of other nodes are dropped."""
+        """Return the graph on these nodes, in this order. Edges of other nodes are dropped."""
         kept = dict.fromkeys(nodes)
         return Graph(kept, ((a, b) for a, b in self.edges if a in kept and b in kept))
 
     def to_networkx(self) -> "nx.DiGraph":
-        """An undirected edge becomes two opposite ones."""
+        """Return a networkx graph, in which an undirected edge becomes two opposite ones."""
         import networkx as nx
 
         graph = nx.DiGraph()

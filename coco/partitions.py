@@ -13,7 +13,7 @@ CORRECTIONS = ("holm", "none")
 
 
 def differences(pvalues: Floats, alpha: float, correction: str = "holm") -> Bools:
-    """Which contexts differ, given the symmetric matrix of one variable's shift tests."""
+    """Return which contexts differ, given the symmetric matrix of one variable's p-values."""
     require_choice("correction", correction, CORRECTIONS)
     upper = np.triu_indices(len(pvalues), 1)
     differ = np.zeros(pvalues.shape, dtype=bool)
@@ -27,33 +27,36 @@ def partition_labels(pvalues: Floats, alpha: float, correction: str = "holm") ->
     Tied links are taken together. If they cannot all hold, none is taken: that is the paper's
     "in favour of more mechanism changes", and it keeps the order of the contexts from deciding.
     """
-    barred = -1.0
-    links = np.where(differences(pvalues, alpha, correction), barred, pvalues)
-    np.fill_diagonal(links, barred)
+    forbidden = -1.0
+    links = np.where(differences(pvalues, alpha, correction), forbidden, pvalues)
+    np.fill_diagonal(links, forbidden)
     labels = np.arange(len(links))
-    while (strongest := links.max()) > barred:
-        tied = links == strongest
+    while links.max() > forbidden:
+        tied = links == links.max()
         groups = _reachable(tied, int(tied.any(axis=1).argmax()))
         block = np.ix_(groups, groups)
-        if (links[block] == barred).sum() > len(groups):
-            links[block] = np.where(tied[block], barred, links[block])
+        if (links[block] == forbidden).sum() > len(groups):
+            links[block] = np.where(tied[block], forbidden, links[block])
             continue
         merged = links[groups].min(axis=0)
-        links[groups] = links[:, groups] = barred
+        links[groups] = links[:, groups] = forbidden
         links[groups[0]] = links[:, groups[0]] = merged
         labels[np.isin(labels, groups)] = groups[0]
     return np.unique(labels, return_inverse=True)[1]
 
 
 def _reachable(linked: Bools, start: int) -> Ints:
+    """Return the connected component of `start`."""
     reached = linked[start]
-    while ((wider := reached | linked[reached].any(axis=0)) != reached).any():
+    while True:
+        wider = reached | linked[reached].any(axis=0)
+        if (wider == reached).all():
+            return np.flatnonzero(reached)
         reached = wider
-    return np.flatnonzero(reached)
 
 
 def refine(*partitions: Ints) -> Ints:
-    """The common refinement: contexts stay together only if every partition keeps them so."""
+    """Return the common refinement, in which contexts stay together if every partition keeps them so."""
     labels = np.zeros(len(partitions[0]), dtype=np.int64)
     for other in partitions:
         labels = np.unique(labels * (other.max() + 1) + other, return_inverse=True)[1]
@@ -61,6 +64,7 @@ def refine(*partitions: Ints) -> Ints:
 
 
 def named(labels: Ints, contexts: Sequence[str]) -> Partition:
+    """Return the partition as groups of the contexts' names."""
     groups: dict[int, list[str]] = {}
     for label, context in zip(labels.tolist(), contexts, strict=True):
         groups.setdefault(label, []).append(context)
@@ -68,6 +72,6 @@ def named(labels: Ints, contexts: Sequence[str]) -> Partition:
 
 
 def labelled(partition: Partition, contexts: Sequence[str]) -> Ints:
-    """The inverse of `named`, up to the numbering of the groups."""
+    """Return one label for each context. This inverts `named`, up to the numbering of the groups."""
     group_of = {context: index for index, group in enumerate(partition) for context in group}
     return np.array([group_of[context] for context in contexts])

@@ -18,6 +18,8 @@ SPLIT_EIGENVALUE = 0.35  # of two sets that each keep about two thirds of their 
 
 @dataclass(frozen=True)
 class JointTest:
+    """The outcome of testing three variables for one shared latent."""
+
     margin: float  # I(a, b) + I(a, c) + I(b, c) − T(a, b, c) as observed, in nats
     statistic: float  # the margin corrected for chance
     z: float
@@ -25,11 +27,12 @@ class JointTest:
 
 
 def total_correlation(*partitions: Ints) -> float:
+    """Return the sum of the partitions' entropies less their joint entropy, in nats."""
     return max(sum(map(entropy, partitions)) - entropy(*partitions), 0.0)
 
 
 def joint_test(a: Ints, b: Ints, c: Ints) -> JointTest:
-    """Theorem 3.1: does one latent confound three variables, rather than one latent each pair?
+    """Test whether one latent confounds three variables, rather than one latent each pair (Theorem 3.1).
 
     The printed condition, T < I(a, b) + I(b, c), never holds. The proof's is T < I(a, b) + I(a, c) + I(b, c).
     That margin tends to the shared latent's entropy, and to zero for pairwise latents, but chance inflates it
@@ -55,7 +58,7 @@ def joint_test(a: Ints, b: Ints, c: Ints) -> JointTest:
 def confounded_sets(
     information: Floats, flagged: Bools, count: int | None = None, *, rng: Generator
 ) -> list[list[int]]:
-    """Spectral clustering on the mutual information of the flagged pairs. Both matrices are symmetric.
+    """Return sets of variables, by spectral clustering on the flagged pairs' mutual information.
 
     The paper leaves two things open. Here a variable in no flagged pair stays ungrouped, and the number of
     sets, unless given, is the number of large eigenvalues. Fewer sets come back if the pairs allow no
@@ -67,7 +70,7 @@ def confounded_sets(
         return []
     affinity = weights[np.ix_(linked, linked)]
     pieces, labels = connected_components(affinity > 0)
-    count = min(count or _slow_modes(affinity), len(linked) // 2)
+    count = min(count or _number_of_sets(affinity), len(linked) // 2)
     if count > pieces:
         labels = _spectral_labels(affinity, count, rng)
     sets = [np.flatnonzero(labels == label) for label in np.unique(labels)]
@@ -75,8 +78,8 @@ def confounded_sets(
     return [linked[members].tolist() for members in sets[:count] if len(members) > 1]
 
 
-def _slow_modes(affinity: Floats) -> int:
-    """A random walk on the pairs has the eigenvalue 1 for each piece, and nearly 1 for a loose split."""
+def _number_of_sets(affinity: Floats) -> int:
+    """Return the number of large eigenvalues: a separate component gives 1, and a loose one nearly 1."""
     scale = affinity.sum(axis=1) ** -0.5
     return int((np.linalg.eigvalsh(affinity * scale * scale[:, None]) > SPLIT_EIGENVALUE).sum())
 

@@ -14,25 +14,26 @@ TIE = 1e-10
 
 
 def require_contexts(count: int, features: int) -> None:
-    """Five contexts for two means; eight for two means and two spreads."""
-    if count < (needed := 2 + math.ceil(1.5 * features)):
+    """Raise CannotTell if the contexts are too few: two means need five, and with two spreads eight."""
+    needed = 2 + math.ceil(1.5 * features)
+    if count < needed:
         raise CannotTell(f"Only {count} contexts can be used for these variables; {needed} are needed.")
 
 
 def whitened(summary: Floats) -> Floats:
-    """An orthonormal basis of the centred features. It has no column if the summary is constant."""
+    """Return an orthonormal basis of the centred features. It has no column if the summary is constant."""
     basis, lengths, _ = np.linalg.svd(summary - summary.mean(axis=0), full_matrices=False)
     return basis[:, lengths > 1e-10 * np.abs(summary).max()]
 
 
 def total_correlation(*summaries: Floats) -> float:
-    """-½ ln det of the whitened summaries' correlation matrix. For two, their Gaussian mutual information."""
+    """Return the summaries' Gaussian total correlation, which for two is their mutual information."""
     joined = np.hstack([whitened(summary) for summary in summaries])
     return max(-math.log(max(np.linalg.det(joined.T @ joined), SMALLEST_DETERMINANT)) / 2, 0.0)
 
 
 def shuffles(count: int, draws: int, rng: Generator) -> Ints:
-    """The identity and `draws` random orders of the contexts, or every order if those are no more."""
+    """Return the identity and `draws` random orders of the contexts, or all orders if they are fewer."""
     if math.factorial(count) <= draws + 1:
         return np.array(list(permutations(range(count))))
     ordered = np.tile(np.arange(count), (draws, 1))
@@ -40,7 +41,7 @@ def shuffles(count: int, draws: int, rng: Generator) -> Ints:
 
 
 def permutation_pvalue(a: Floats, b: Floats, sizes: Ints, orders: Ints) -> float:
-    """The share of `orders` of a's contexts, the first being the identity, with as much information.
+    """Return the share of `orders` of a's contexts that give as much information as the first order.
 
     Where nothing shifts, a small context is an outlier in both summaries, and the contexts are exchangeable
     only once weighted by √size. Where shifts dominate, they are so unweighted. Both tests must agree.

@@ -29,12 +29,13 @@ class Comparison(Sample):
         self.contexts = tuple(data.contexts[c] for c in np.unique(data.context_index[self.rows]))
 
     def directed_information(self, outcome: str, given: Sequence[str], pseudocount: float) -> Estimate:
+        """Return I(outcome → treatments | given), with the p-value for its being zero."""
         if self.is_discrete([outcome, *self.treatments, *given]):
             return Estimate(*self._from_cells(outcome, given, pseudocount), self.contexts)
         return Estimate(*self._from_splines(outcome, given), self.contexts)
 
     def _from_cells(self, outcome: str, given: Sequence[str], pseudocount: float) -> tuple[float, float]:
-        """In each cell (t, w) seen on both sides: the divergence, and Pearson's two-sample statistic."""
+        """Return the divergence and Pearson's p-value, over the cells (t, w) that both samples have."""
         from scipy.special import chdtrc, rel_entr
 
         (cells, n_cells), (values, n_values) = self.cells([*self.treatments, *given]), self.cells([outcome])
@@ -44,8 +45,10 @@ class Comparison(Sample):
         if not counts.size:
             raise self._no_overlap(given)
         sizes, totals = counts.sum(axis=2, keepdims=True), counts.sum(axis=0)
-        seen, done = (counts + pseudocount) / (sizes + pseudocount * n_values)
-        information = sizes[0, :, 0] @ rel_entr(seen, done).sum(axis=1) / np.sum(~self.intervened)
+        observational, interventional = (counts + pseudocount) / (sizes + pseudocount * n_values)
+        information = (
+            sizes[0, :, 0] @ rel_entr(observational, interventional).sum(axis=1) / np.sum(~self.intervened)
+        )
         expected = sizes * totals / sizes.sum(axis=0)
         by_cell = np.sum((counts - expected) ** 2 / np.where(totals, expected, 1), axis=(0, 2))
         # A cell of n rows has n / (n - 1) times the mean of χ², which adds up over many small cells.
@@ -55,7 +58,7 @@ class Comparison(Sample):
         return max(float(information), 0.0), float(chdtrc(freedom, statistic)) if freedom else 1.0
 
     def _from_splines(self, outcome: str, given: Sequence[str]) -> tuple[float, float]:
-        """Does "was intervened on" still tell about the location or spread of Y, given T and W?
+        """Return the divergence, and a test of whether intervening changes Y's location or spread.
 
         Both sides are residualised, so the test keeps its level when the law of T or W differs between them.
         """
@@ -67,28 +70,35 @@ class Comparison(Sample):
             )
         residuals = self.residualiser([*self.treatments, *given])
         terms = np.hstack([np.ones((len(self.rows), 1)), *map(self._effect_terms, self.treatments)])
-        switched = residuals(terms * self.intervened[:, None])
-        if switched[:, 0].var() < LEAST_OVERLAP * self.intervened.var():
+        regime = residuals(terms * self.intervened[:, None])
+        if regime[:, 0].var() < LEAST_OVERLAP * self.intervened.var():
             raise self._no_overlap(given)
 
         y = residuals(self.design(outcome))
         ranks = centred_ranks(y)
         features = residuals(np.hstack([ranks, np.abs(ranks)]))
-        products = (switched[:, :, None] * features[:, None, :]).reshape(len(y), -1)
+        products = (regime[:, :, None] * features[:, None, :]).reshape(len(y), -1)
         # Regressing 1 on the products S gives m' (S'S)^-1 m, m being their sums, whatever the rank of S.
         weights, _, rank, _ = np.linalg.lstsq(products, np.ones(len(y)), rcond=1e-6)
         if not rank:
             raise CannotTell(f"{outcome} does not vary once {', '.join([self._label, *given])} is fixed.")
         pvalue = float(chdtrc(rank, max(products.sum(axis=0) @ weights, 0.0)))
-        return self._gaussian_divergence(y[:, y.any(axis=0)], switched, terms), pvalue
+        return self._gaussian_divergence(y[:, y.any(axis=0)], regime, terms), pvalue
 
-    def _gaussian_divergence(self, y: Floats, switched: Floats, terms: Floats) -> float:
-        """Between two normal laws whose means differ by a quadratic in the rank of T."""
-        effect = np.linalg.lstsq(switched, y, rcond=1e-6)[0]
-        errors = (y - switched @ effect) ** 2 + 1e-12 * y.var(axis=0)
-        seen, done = errors[~self.intervened].mean(axis=0), errors[self.intervened].mean(axis=0)
+    def _gaussian_divergence(self, y: Floats, regime: Floats, terms: Floats) -> float:
+        """Return the divergence of two normal laws whose means differ by a quadratic in T's rank."""
+        effect = np.linalg.lstsq(regime, y, rcond=1e-6)[0]
+        errors = (y - regime @ effect) ** 2 + 1e-12 * y.var(axis=0)
+        observational, interventional = (
+            errors[~self.intervened].mean(axis=0),
+            errors[self.intervened].mean(axis=0),
+        )
         gap = np.mean((terms[~self.intervened] @ effect) ** 2, axis=0)
-        return max(float(np.sum(np.log(done / seen) + (seen + gap) / done - 1)) / 2, 0.0)
+        return max(
+            float(np.sum(np.log(interventional / observational) + (observational + gap) / interventional - 1))
+            / 2,
+            0.0,
+        )
 
     def _effect_terms(self, treatment: str) -> Floats:
         columns = self.design(treatment)

@@ -19,17 +19,18 @@ class Design:
     def __init__(self, data: MultiContextData, targets: Targets) -> None:
         self.data = data
         self.targets = [targets.get(context, {}) for context in data.contexts]
-        self.observational = [c for c, done in enumerate(self.targets) if not done]
+        self.observational = [c for c, targeted in enumerate(self.targets) if not targeted]
         self.treating: dict[str, list[int]] = {name: [] for name in data.variables}
-        for context, done in enumerate(self.targets):
-            for name in done:
+        for context, targeted in enumerate(self.targets):
+            for name in targeted:
                 self.treating.setdefault(name, []).append(context)
         self.used_soft = False
         self._last: tuple[object, Comparison] | None = None
 
     def comparison(self, treatments: Sequence[str], allowed: Collection[str] = ()) -> Comparison:
-        """Against contexts that set all `treatments` and change nothing else but `allowed` variables.
+        """Return the observational rows and those of contexts that set all the `treatments`.
 
+        Those contexts may change `allowed` variables too, and no others.
         [ours] Where there is no hard intervention, soft ones stand in.
         """
         if not self.observational:
@@ -50,7 +51,7 @@ class Design:
 def shift_comparison(
     data: MultiContextData, treatment: str, outcome: str, partners: Bools, rng: Generator
 ) -> Comparison:
-    """[ours] The context with most `partners`, against those partners pooled and thinned to its size."""
+    """Return the context with most `partners`, and as many rows drawn from those partners. [ours]"""
     reference = int(partners.sum(axis=1).argmax())
     if not partners[reference].any():
         raise CannotTell(f"No two contexts differ in the mechanism of {treatment} but not that of {outcome}.")

@@ -27,7 +27,7 @@ def cnf1_set_score(
     given: Sequence[str] = (),
     pseudocount: float = PSEUDOCOUNT,
 ) -> float:
-    """Σ_i CNF-1(S - {i}, X_i), in [0, |S|). It needs contexts that intervene on all of S - {i} at once.
+    """Return Σ_i CNF-1(S - {i}, X_i), in [0, |S|). It needs joint interventions on each S - {i}.
 
     It can be positive with no confounder: a chain has 0.094.
     """
@@ -49,7 +49,7 @@ def cnf1_set_score(
 def cnf1_criterion(
     data: MultiContextData, targets: Targets, members: Sequence[str], pseudocount: float = PSEUDOCOUNT
 ) -> float:
-    """The least I({i, k} → j) - I(i → j | k) over triples; the paper calls a set jointly confounded if > 0.
+    """Return the least I({i, k} → j) - I(i → j | k) over triples. The paper's criterion holds if it is > 0.
 
     By the chain rule the difference is I(k → j), which concerns a pair. So the criterion cannot tell one
     shared confounder from three pairwise ones.
@@ -69,7 +69,7 @@ def cnf2_set_score(
     given: Sequence[str] = (),
     targets: Targets | None = None,
 ) -> float:
-    """CNF-2(S) = CNF-3(S) = 1 - exp(-TC), with TC the total correlation of the members' means."""
+    """Return CNF-2(S) = CNF-3(S) = 1 - exp(-TC), with TC the total correlation of the members' means."""
     _require_set(data, members, given, least=2)
     return Estimate(total_correlation(*_means(data, members, given, targets, rng)), 1.0).score
 
@@ -77,7 +77,7 @@ def cnf2_set_score(
 def cnf2_criterion(
     data: MultiContextData, members: Sequence[str], rng: Generator, targets: Targets | None = None
 ) -> float:
-    """The least MI(E_i; E_j) - MI(E_i; E_j | E_k) over triples; the paper's criterion holds if it is > 0."""
+    """Return the least MI(E_i; E_j) - MI(E_i; E_j | E_k) over triples. The criterion holds if it is > 0."""
     _require_set(data, members, (), least=3)
     return min(
         sum(total_correlation(*pair) for pair in combinations(triple, 2)) - total_correlation(*triple)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from baselines.redundancy import LEAST_OWN_VARIANCE, indicators
+from baselines.redundancy import LEAST_OWN_VARIANCE, dummies
 from coco.arrays import Floats, Ints
 from coco.data import Kind, MultiContextData
 from coco.graph import Graph
@@ -17,7 +17,7 @@ CACHED_VALUES = 10_000_000
 
 
 def adjusting_graph(adjust: bool | None, knowledge: Knowledge) -> Graph | None:
-    """The graph whose parents go into W, so that only hidden causes count.
+    """Return the graph whose parents are conditioned on, so that only hidden causes count.
 
     By default that is left out where the question is about any common cause, observed ones included.
     """
@@ -28,24 +28,18 @@ def adjusting_graph(adjust: bool | None, knowledge: Knowledge) -> Graph | None:
 def conditioning_set(
     data: MultiContextData, given: Iterable[str], graph: Graph | None, of: Iterable[str], but: Iterable[str]
 ) -> tuple[str, ...]:
-    """W: the `given` variables and, if there is a graph, the parents of `of`; without those in `but`."""
+    """Return W: the `given` variables and any parents of `of` in the graph, without those in `but`."""
     parents = (parent for name in of for parent in graph.parents(name)) if graph else ()
     return tuple(sorted({*given, *parents}.difference(but), key=data.index))
 
 
-def ancestors_in(graph: Graph) -> dict[str, set[str]]:
-    """By directed edges only."""
-    found: dict[str, set[str]] = {}
-    for name in graph.causal_order():
-        found[name] = set(graph.parents(name)).union(*(found[parent] for parent in graph.parents(name)))
-    return found
-
-
 def rows_of(data: MultiContextData, contexts: Iterable[int]) -> Ints:
+    """Return the positions of these contexts' rows."""
     return np.concatenate([np.arange(data.slices[c].start, data.slices[c].stop) for c in contexts])
 
 
 def centred_ranks(columns: Floats) -> Floats:
+    """Return each column's ranks, scaled into (-0.5, 0.5)."""
     return np.column_stack([uniform_ranks(column) for column in columns.T]) - 0.5
 
 
@@ -61,16 +55,16 @@ class Sample:
         return self.data.column(name)[self.rows]
 
     def design(self, name: str) -> Floats:
-        """One column, or one for each category but the first."""
+        """Return the variable as one column, or as one for each category but the first."""
         column = self.column(name)
         categories = self.data.kind(name) is Kind.CATEGORICAL and np.ptp(column) > 0
-        return indicators(column) if categories else column[:, None]
+        return dummies(column) if categories else column[:, None]
 
     def is_discrete(self, names: Iterable[str]) -> bool:
         return all(self.data.kind(name) is not Kind.CONTINUOUS for name in names)
 
     def cells(self, names: Iterable[str]) -> tuple[Ints, int]:
-        """A code for each row's combination of values, and a bound on the codes: at most the rows."""
+        """Return a code for each row's combination of values, and a bound on the codes."""
         cells, count = np.zeros(len(self.rows), dtype=np.int64), 1
         for name in names:
             if name not in self._codes:
@@ -82,15 +76,15 @@ class Sample:
         return factorize(cells) if count > len(cells) else (cells, count)
 
     def residualiser(self, names: Sequence[str]) -> Callable[[Floats], Floats]:
-        """[ours] Subtracts the least-squares fit on additive cubic splines of these variables."""
+        """Return a function that subtracts a fit on additive cubic splines of these variables. [ours]"""
         basis = np.hstack([np.ones((len(self.rows), 1)), *map(self._basis, names)])
         inverse = np.linalg.pinv(basis.T @ basis, rcond=1e-11, hermitian=True)
 
         def residuals(columns: Floats) -> Floats:
             centred = columns - columns.mean(axis=0)
-            left = centred - basis @ (inverse @ (basis.T @ centred))
+            unexplained = centred - basis @ (inverse @ (basis.T @ centred))
             # Ranks would blow the rounding error of a perfect fit up into a signal.
-            return left * (left.var(axis=0) > LEAST_OWN_VARIANCE * centred.var(axis=0))
+            return unexplained * (unexplained.var(axis=0) > LEAST_OWN_VARIANCE * centred.var(axis=0))
 
         return residuals
 
@@ -106,12 +100,12 @@ class Sample:
         column = self.column(name)
         knots = np.unique(np.quantile(column, (0, *KNOT_QUANTILES, 1)))
         if self.is_discrete([name]) or len(knots) < 2:
-            return indicators(column)
+            return dummies(column)
         padded = np.pad(knots, 3, mode="edge")
         return BSpline.design_matrix(column, padded, 3, extrapolate=True).toarray()
 
 
 def factorize(values: np.ndarray) -> tuple[Ints, int]:
-    """Codes by hashing, which unlike sorting stays linear in the rows."""
+    """Return codes for the values, and their number. Hashing, unlike sorting, takes linear time."""
     codes, levels = pd.factorize(values)
     return codes, len(levels)

@@ -11,7 +11,7 @@ from typing import ClassVar
 from numpy.random import Generator
 
 from baselines.cnf.interventions import Design, shift_comparison
-from baselines.cnf.sample import adjusting_graph, ancestors_in, conditioning_set
+from baselines.cnf.sample import adjusting_graph, conditioning_set
 from baselines.cnf.verdict import CannotTell, Estimate, detection
 from coco.arrays import Bools
 from coco.data import MultiContextData
@@ -58,17 +58,17 @@ class Cnf1:
 
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         design, graph = Design(data, knowledge.targets or {}), knowledge.graph
-        off_path = _off_path(graph) if graph and self.contexts == "off_path" else lambda *_: set()
         parents_from = adjusting_graph(self.adjust, knowledge)
 
         def direction(treatment: str, outcome: str) -> Estimate:
             pair = treatment, outcome
             given = conditioning_set(data, self.given, parents_from, of=pair, but=pair)
-            comparison = design.comparison([treatment], off_path(treatment, outcome))
+            allowed = _off_path(graph, *pair) if graph and self.contexts == "off_path" else set()
+            comparison = design.comparison([treatment], allowed)
             return comparison.directed_information(outcome, given, self.pseudocount)
 
         estimate = _both_directions(data, direction)
-        return detection(data, estimate, self.alpha, EVIDENCE, [SOFT_CAUTION] * design.used_soft)
+        return detection(data, estimate, self.alpha, EVIDENCE, [SOFT_CAUTION] if design.used_soft else [])
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Cnf1Soft:
 def _both_directions(
     data: MultiContextData, direction: Callable[[str, str], Estimate]
 ) -> Callable[[str, str], Estimate]:
-    """Goes treatment by treatment, so that only one treatment's rows are held at a time."""
+    """Estimate every direction, treatment by treatment, and return a function for a pair's weaker one."""
     found: dict[tuple[str, str], Estimate | str] = {}
     for pair in permutations(data.variables, 2):
         try:
@@ -130,17 +130,18 @@ def _both_directions(
             found[pair] = str(reason)
 
     def weaker(a: str, b: str) -> Estimate:
-        there, back = found[a, b], found[b, a]
-        if isinstance(there, str) or isinstance(back, str):
-            raise CannotTell(there if isinstance(there, str) else back)
-        contexts = tuple(dict.fromkeys(there.contexts + back.contexts))
-        return Estimate(min(there.information, back.information), max(there.pvalue, back.pvalue), contexts)
+        forward, backward = found[a, b], found[b, a]
+        if isinstance(forward, str) or isinstance(backward, str):
+            raise CannotTell(forward if isinstance(forward, str) else backward)
+        contexts = tuple(dict.fromkeys(forward.contexts + backward.contexts))
+        return Estimate(
+            min(forward.information, backward.information), max(forward.pvalue, backward.pvalue), contexts
+        )
 
     return weaker
 
 
-def _off_path(graph: Graph) -> Callable[[str, str], set[str]]:
-    ancestors = ancestors_in(graph)
-    return lambda treatment, outcome: set(graph.nodes).difference(
-        [outcome], (name for name in ancestors[outcome] if treatment in ancestors[name])
-    )
+def _off_path(graph: Graph, treatment: str, outcome: str) -> set[str]:
+    """Return the variables that are neither the outcome nor on a directed path to it from the treatment."""
+    mediators = {name for name in graph.ancestors(outcome) if treatment in graph.ancestors(name)}
+    return set(graph.nodes) - mediators - {outcome}

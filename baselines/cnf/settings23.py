@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from baselines.cnf.comovement import permutation_pvalue, require_contexts, shuffles, total_correlation
-from baselines.cnf.sample import adjusting_graph, ancestors_in, conditioning_set
+from baselines.cnf.sample import adjusting_graph, conditioning_set
 from baselines.cnf.summaries import Summaries
 from baselines.cnf.verdict import Estimate, detection
 from coco.data import MultiContextData
@@ -61,7 +61,7 @@ class Cnf2:
         def estimate(a: str, b: str) -> Estimate:
             used = summaries.usable[a] & summaries.usable[b]
             if self.contexts == "both_shifted":
-                used &= [a in done and b in done for done in summaries.targets]
+                used &= [a in targets and b in targets for targets in summaries.targets]
             count = int(used.sum())
             require_contexts(count, features=2)
             first, second = sides(a, b)
@@ -100,15 +100,16 @@ class Cnf3(Cnf2):
         unordered, graph = super()._sides(data, knowledge), knowledge.graph
         if graph is None:
             return unordered
-        ancestors, adjusted = ancestors_in(graph), adjusting_graph(self.adjust, knowledge) is not None
+        adjusted = adjusting_graph(self.adjust, knowledge) is not None
 
         def ordered(a: str, b: str) -> tuple[Side, Side]:
-            cause, effect = (b, a) if b in ancestors[a] else (a, b)
+            cause, effect = (b, a) if b in graph.ancestors(a) else (a, b)
             of_cause, of_effect = unordered(cause, effect)
-            if cause not in ancestors[effect]:
+            if cause not in graph.ancestors(effect):
                 return of_cause, of_effect
             screened_off = adjusted and cause not in graph.parents(effect)  # by the effect's parents
-            given = conditioning_set(data, [*of_effect[1], *[cause] * (not screened_off)], None, (), ())
+            adjustment = of_effect[1] if screened_off else (*of_effect[1], cause)
+            given = conditioning_set(data, adjustment, None, (), ())
             return of_effect if self.literal else of_cause, (effect, given)
 
         return ordered
@@ -118,4 +119,4 @@ class Cnf3(Cnf2):
             return [f"With no graph there is no causal order, so CNF-3 ran as CNF-2. {EDGE_CAUTION}"]
         if graph.undirected:
             return [f"Pairs that the graph does not order were judged by CNF-2. {EDGE_CAUTION}"]
-        return ["The literal CNF-3 also flags an effect whose own mechanism shifts."] * self.literal
+        return ["The literal CNF-3 also flags an effect whose own mechanism shifts."] if self.literal else []

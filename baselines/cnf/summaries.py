@@ -26,7 +26,7 @@ class Summaries:
         self.targets = [(targets or {}).get(context, {}) for context in data.contexts]
         self.part_of_row = np.concatenate([rng.permutation(size) % parts for size in data.sizes])
         self.usable: dict[str, Bools] = {
-            name: np.array([done.get(name) != "hard" for done in self.targets])
+            name: np.array([targeted.get(name) != "hard" for targeted in self.targets])
             & (np.array(data.sizes) >= parts)
             for name in data.variables
         }  # a hard intervention cuts the variable off from its causes
@@ -34,7 +34,7 @@ class Summaries:
         self.of = lru_cache(maxsize=4 * len(data.variables))(self._summarise)
 
     def _summarise(self, name: str, given: Sequence[str]) -> Floats:
-        """Parts × contexts × features. Only the `usable` contexts, one at least, hold numbers."""
+        """Return the summary as parts × contexts × features. Only the `usable` contexts hold numbers."""
         rows = rows_of(self.data, np.flatnonzero(self.usable[name]))
         sample, shape = Sample(self.data, rows), (self.parts, len(self.data.contexts))
         group = self.part_of_row[rows] * shape[1] + self.data.context_index[rows]
@@ -54,7 +54,7 @@ class Summaries:
 
 
 def _standardised_means(columns: Floats, cells: Ints, n_cells: int, group: Ints, n_groups: int) -> Floats:
-    """[ours] Each group's cell means, weighted by the cells' pooled frequencies.
+    """Return each group's cell means, weighted by the cells' pooled frequencies. [ours]
 
     Each cell of each group is padded with one row at the cell's pooled mean, so that none is empty.
     """

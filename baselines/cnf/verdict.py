@@ -58,7 +58,7 @@ def detection(
 
 
 def _cliques(variables: Sequence[str], findings: Sequence[Finding]) -> tuple[tuple[str, ...], ...]:
-    """[ours] Sets whose pairs are all flagged, grown until each flagged variable is in one.
+    """Return sets whose pairs are all flagged, grown until each flagged variable is in one. [ours]
 
     Listing every maximal set would take exponential time.
     """

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from baselines.fci.reading import READINGS, causal_edges, read_pairs
-from baselines.redundancy import design, indicators, redundant_columns
+from baselines.redundancy import design, dummies, redundant_columns
 from coco.data import Kind, MultiContextData
 from coco.detection import Detection
 from coco.errors import InputError, require_choice, require_count, require_level
@@ -94,7 +94,7 @@ class FciPooled:
         if self.test == "nonparametric":
             return ResidualTest(data, context_node=bool(n_context)), n_context
         blocks = [design(data, name) for name in data.variables]
-        return FisherZ(blocks + [indicators(data.context_index)] * n_context), n_context
+        return FisherZ(blocks + [dummies(data.context_index)] * n_context), n_context
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ class JciFci(FciPooled):
         from baselines.fci.nonparametric import context_shift_pvalue
 
         if self.context == "indicators":
-            columns = np.hstack([data.values, indicators(data.context_index)])
+            columns = np.hstack([data.values, dummies(data.context_index)])
             kinds = data.kinds + (Kind.DISCRETE,) * (len(data.contexts) - 1)
             names = [str(node) for node in range(len(kinds))]
             extended = MultiContextData.from_arrays({"all": columns}, names, kinds)

@@ -27,14 +27,16 @@ class Orientation:
         return other
 
     def direct(self, edges: Iterable[Edge]) -> "Orientation":
-        """A copy with these undirected edges directed, and all that follows by Meek's rules."""
+        """Return a copy with these undirected edges directed, and all that follows by Meek's rules."""
         result, pending = self.copy(), list(edges)
         for edge in pending:
             result._set(*edge)
-        return result._settle({node for _, target in pending for node in (target, *self.adjacent[target])})
+        return result._apply_meek_rules(
+            {node for _, target in pending for node in (target, *self.adjacent[target])}
+        )
 
-    def _settle(self, waiting: Set[str]) -> "Orientation":
-        """A new arrow can only force edges that end at its head or beside it. The order does not matter."""
+    def _apply_meek_rules(self, waiting: Set[str]) -> "Orientation":
+        """Apply Meek's rules to the edges at the waiting nodes, and near each new arrow, in any order."""
         waiting = {*waiting}
         while waiting:
             b = waiting.pop()
@@ -50,7 +52,7 @@ class Orientation:
         self.open[target] -= {source}
 
     def _forced(self, a: str, b: str) -> bool:
-        """Whether a — b must be a → b: rules 1 to 4 of Meek (1995)."""
+        """Return whether a — b must be a → b, by rules 1 to 4 of Meek (1995)."""
         into_b, adjacent = self.parents[b], self.adjacent
         if not self.parents[a] <= adjacent[b] or any(a in self.parents[c] for c in into_b):
             return True
@@ -59,7 +61,7 @@ class Orientation:
         return any(self.parents[c] & self.open[a] - adjacent[b] for c in into_b & adjacent[a])
 
     def components(self, among: Iterable[str]) -> list[tuple[str, ...]]:
-        """The sets joined by undirected edges, single nodes included. Each can be directed on its own."""
+        """Return the sets joined by undirected edges, single nodes too. Each can be directed on its own."""
         nodes, found = list(among), []
         while nodes:
             reached, frontier = set(), {nodes[0]}
@@ -75,7 +77,7 @@ class Orientation:
 
 
 def equivalence_class(dag: Graph) -> Graph:
-    """The CPDAG: edges stay directed only where all DAGs with the same independences agree."""
+    """Return the CPDAG, whose edges stay directed where all DAGs with the same independences agree."""
     colliding = {
         (parent, node)
         for node in dag.nodes
@@ -87,13 +89,13 @@ def equivalence_class(dag: Graph) -> Graph:
 
 
 def close(graph: Graph) -> Graph:
-    """The graph with every edge directed that all its members direct alike."""
+    """Return the graph with every edge directed that all its members direct alike."""
     some_member(graph)
-    return Orientation(graph)._settle({*graph.nodes}).graph()
+    return Orientation(graph)._apply_meek_rules({*graph.nodes}).graph()
 
 
 def some_member(graph: Graph) -> Graph:
-    """One DAG that directs the undirected edges with no cycle and no new collider (Dor and Tarsi, 1992)."""
+    """Return a DAG that directs the edges with no cycle and no new collider (Dor and Tarsi, 1992)."""
     state, left = Orientation(graph), dict.fromkeys(graph.nodes)
 
     def can_be_last(node: str) -> bool:
@@ -119,7 +121,7 @@ def some_member(graph: Graph) -> Graph:
 
 
 def members(graph: Graph) -> Iterator[Graph]:
-    """Every DAG of the class, once. Lazy, since a class can be vast."""
+    """Yield every DAG of the class once."""
     pending = [Orientation(close(graph))]
     while pending:
         state = pending.pop()

@@ -1,4 +1,4 @@
-"""Choosing directions within an equivalence class: by a sum of local scores, or by total correlation."""
+"""Choosing directions within an equivalence class: by a sum of local scores, or by any cost of a DAG."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -8,13 +8,11 @@ from math import inf
 
 import networkx as nx
 
-from coco.arrays import Ints
 from coco.graph import Edge, Graph
 from coco.graphs.equivalence import Orientation, close, members, some_member
-from coco.sets import total_correlation
 
 MAX_PARENT_SETS = 12_000  # to score in one undirected component; a clique of 11 has 11,264
-MAX_MEMBERS = 2_000  # to list for total correlation
+MAX_MEMBERS = 2_000  # to list, where the cost is no sum of local scores
 TIE = 1e-9
 
 Cost = tuple[float, ...]  # never negative; the first entry decides, and later ones only pick among the best
@@ -24,6 +22,8 @@ Parents = Mapping[str, frozenset[str]]
 
 @dataclass(frozen=True)
 class Search:
+    """The outcome of a search over an equivalence class."""
+
     graph: Graph  # an edge on which the best DAGs disagree stays undirected
     member: Graph  # one of the best DAGs
     exact: bool  # otherwise a local search ran
@@ -36,13 +36,13 @@ class _Best:
     possible: frozenset[Edge]  # those of any best DAG
 
     def joined(self, other: "_Best") -> "_Best":
-        """Two parts of one DAG."""
+        """Return the union of two parts of one DAG."""
         return _Best(
             _sum([self.cost, other.cost]), self.chosen | other.chosen, self.possible | other.possible
         )
 
     def or_better(self, other: "_Best | None") -> "_Best":
-        """Two candidates for the same part."""
+        """Return the better of two candidates for the same part. A tie keeps the possible edges of both."""
         if other is None:
             return self
         if abs(self.cost[0] - other.cost[0]) > TIE:
@@ -52,8 +52,8 @@ class _Best:
 
 
 def best_members(graph: Graph, score: Score) -> Search:
-    """The DAGs of the class with the least total score, as in MSS (Perry et al., NeurIPS 2022)."""
-    state, search = Orientation(close(graph)), _SourcePicking(graph.nodes, score)
+    """Return the DAGs of the class with the least total score, as in MSS (Perry et al., NeurIPS 2022)."""
+    state, search = Orientation(close(graph)), _BranchAndBound(graph.nodes, score)
     parts, exact = [], True
     for component in state.components(graph.nodes):
         if _parent_sets(state, component) <= MAX_PARENT_SETS:
@@ -64,12 +64,11 @@ def best_members(graph: Graph, score: Score) -> Search:
     return _outcome(graph, [part for part in parts if part], exact)
 
 
-def least_total_correlation(graph: Graph, labels: Callable[[str, tuple[str, ...]], Ints]) -> Search:
-    """The DAGs of the class whose variables' partitions depend least on each other (Theorem 3.2)."""
+def best_listed_members(graph: Graph, total: Callable[[dict[str, tuple[str, ...]]], float]) -> Search:
+    """Return the DAGs of the class with the least `total`, a function of all variables' parents."""
 
     def cost(parents: Parents) -> Cost:
-        listed = (labels(node, _in_order(parents[node], graph.nodes)) for node in graph.nodes)
-        return (total_correlation(*listed),)
+        return (total({node: _in_order(parents[node], graph.nodes) for node in graph.nodes}),)
 
     dags = list(islice(members(graph), MAX_MEMBERS + 1))
     if len(dags) > MAX_MEMBERS:
@@ -80,8 +79,8 @@ def least_total_correlation(graph: Graph, labels: Callable[[str, tuple[str, ...]
     return _outcome(graph, [best] if best else [], exact=True)
 
 
-class _SourcePicking:
-    """Branch and bound. Each DAG of a component has a source; choosing it leaves smaller components."""
+class _BranchAndBound:
+    """An exact search. Each DAG of a component has a source, and choosing it leaves smaller components."""
 
     def __init__(self, nodes: tuple[str, ...], score: Score) -> None:
         self.score = cache(lambda node, parents: score(node, _in_order(parents, nodes)))
@@ -92,13 +91,14 @@ class _SourcePicking:
         return _sum(self.score(*family) for family in parents.items())
 
     def best(self, state: Orientation, component: tuple[str, ...], budget: float) -> _Best | None:
-        """None if every way to direct the component costs more than the budget."""
+        """Return the best ways to direct the component, or None if all cost more than the budget."""
         key = tuple((node, state.parents[node]) for node in component)
         if key not in self.solved and budget > self.exceeds.get(key, -2 * TIE):
             found = None
             sources = [node for node in component if state.parents[node].isdisjoint(component)]
             for source in sorted(sources, key=lambda node: self.score(node, state.parents[node])):
-                if candidate := self._from(source, state, component, found.cost[0] if found else budget):
+                candidate = self._with_source(source, state, component, found.cost[0] if found else budget)
+                if candidate:
                     found = candidate.or_better(found)
             if found:
                 self.solved[key] = found
@@ -107,7 +107,7 @@ class _SourcePicking:
         best = self.solved.get(key)
         return best if best and best.cost[0] <= budget + TIE else None
 
-    def _from(
+    def _with_source(
         self, source: str, state: Orientation, component: tuple[str, ...], budget: float
     ) -> _Best | None:
         edges = frozenset((parent, source) for parent in state.parents[source])
@@ -116,14 +116,15 @@ class _SourcePicking:
             return None
         state = state.direct((source, other) for other in state.open[source])
         for piece in sorted(state.components(node for node in component if node != source), key=len):
-            if not (part := self.best(state, piece, budget - best.cost[0])):
+            part = self.best(state, piece, budget - best.cost[0])
+            if part is None:
                 return None
             best = best.joined(part)
         return best
 
 
 def _descend(state: Orientation, nodes: tuple[str, ...], cost: Callable[[Parents], Cost]) -> _Best:
-    """Steepest descent by reversing covered edges, which never leaves the class (Chickering, 1995)."""
+    """Return a local optimum, by reversing covered edges, which keeps the class (Chickering, 1995)."""
     start = some_member(state.graph())
     parents = {node: frozenset(start.parents(node)) for node in nodes}
     while True:
@@ -141,7 +142,7 @@ def _descend(state: Orientation, nodes: tuple[str, ...], cost: Callable[[Parents
 
 
 def _parent_sets(state: Orientation, component: tuple[str, ...]) -> int:
-    """An upper bound: the parents that a variable can gain form a clique with it."""
+    """Return a bound on the parent sets to score. A variable forms a clique with those it can gain."""
     cliques = nx.find_cliques(nx.Graph({node: state.adjacent[node] & {*component} for node in component}))
     return sum(len(clique) * 2 ** (len(clique) - 1) for clique in cliques)
 

@@ -1,5 +1,6 @@
 """The shifts of each variable given a choice of parents, tested once and shared by every search."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -7,9 +8,10 @@ import numpy as np
 from coco.arrays import Floats, Ints
 from coco.data import MultiContextData
 from coco.graph import Graph
-from coco.graphs.search import Cost, Search, best_members, least_total_correlation
+from coco.graphs.search import Cost, Search, best_listed_members, best_members
 from coco.parallel import progress
 from coco.partitions import differences, partition_labels
+from coco.sets import total_correlation
 from coco.shift import PairwiseTests
 
 DIRECTIONS = ("mss", "soft_mss", "total_correlation")
@@ -28,6 +30,7 @@ class Mechanisms:
         self._labels: dict[Family, Ints] = {}
 
     def pvalues(self, name: str, parents: tuple[str, ...]) -> Floats:
+        """Return the contexts × contexts p-values of the variable given these parents."""
         if (name, parents) not in self._pvalues:
             # A stream for each family, so that the order of the calls does not matter.
             rng = np.random.default_rng([self.seed, len(parents), *map(self.data.index, (name, *parents))])
@@ -35,6 +38,7 @@ class Mechanisms:
         return self._pvalues[name, parents]
 
     def labels(self, name: str, parents: tuple[str, ...]) -> Ints:
+        """Return the variable's partition given these parents, as one label for each context."""
         if (name, parents) not in self._labels:
             pvalues = self.pvalues(name, parents)
             self._labels[name, parents] = partition_labels(pvalues, self.alpha, self.correction)
@@ -55,3 +59,10 @@ class Mechanisms:
                 return float(differences(pvalues, self.alpha, self.correction).sum() / 2), soft
 
             return best_members(graph, score)
+
+
+def least_total_correlation(graph: Graph, labels: Callable[[str, tuple[str, ...]], Ints]) -> Search:
+    """Return the DAGs of the class whose variables' partitions depend least on each other (Theorem 3.2)."""
+    return best_listed_members(
+        graph, lambda parents: total_correlation(*map(labels, parents, parents.values()))
+    )

@@ -20,7 +20,7 @@ Counts = Ints | np.int64 | int
 
 @lru_cache(maxsize=100_000)
 def moments(rows: Sizes, columns: Sizes) -> tuple[float, float]:
-    """Mean and variance of S, with the covariances between cells (Romano et al., ICML 2014)."""
+    """Return the mean and variance of S, with the covariances between cells (Romano et al., ICML 2014)."""
     total = sum(rows)
     heights, height_counts = np.unique(rows, return_counts=True)
     widths, width_counts = np.unique(columns, return_counts=True)
@@ -29,33 +29,35 @@ def moments(rows: Sizes, columns: Sizes) -> tuple[float, float]:
     mean = square = 0.0
     for height, height_count in zip(heights, height_counts, strict=True):
         # What a column is expected to add outside this row, by the number of its contexts that lie there.
-        outside = _drawn(cell, total - height, heights[:, None, None], np.arange(columns[-1] + 1)[:, None])
+        outside = _hypergeometric(
+            cell, total - height, heights[:, None, None], np.arange(columns[-1] + 1)[:, None]
+        )
         elsewhere = (height_counts - (heights == height)) @ (outside @ term)
         column_sum = term + elsewhere[np.maximum(widths[:, None] - cell, 0)]  # widths × this row's cell
         for index, (width, width_count) in enumerate(zip(widths, width_counts, strict=True)):
-            beside = _drawn(cell, total - width, widths[:, None, None], height - cell[:, None])
+            beside = _hypergeometric(cell, total - width, widths[:, None, None], height - cell[:, None])
             others = np.einsum("w,wnm,wm->n", width_counts - (widths == width), beside, column_sum)
-            share = height_count * width_count * _drawn(cell, total, width, height) * term
+            share = height_count * width_count * _hypergeometric(cell, total, width, height) * term
             mean += share.sum()
             square += share @ (column_sum[index] + others)
     variance = square - mean**2
     return float(mean), float(variance) if variance > 1e-11 * square else 0.0
 
 
-def _drawn(hits: Counts, total: int, marked: Counts, draws: Counts) -> Floats:
-    """The hypergeometric probability; zero wherever the draw is impossible."""
+def _hypergeometric(hits: Counts, total: int, marked: Counts, draws: Counts) -> Floats:
+    """Return the hypergeometric probability, which is zero wherever the draw is impossible."""
     ways = _log_comb(marked, hits) + _log_comb(total - marked, draws - hits)
     return np.exp(ways - np.maximum(_log_comb(total, draws), 0))
 
 
 def _log_comb(n: Counts, k: Counts) -> Floats:
-    """−∞ outside 0 ≤ k ≤ n, where ln Γ meets a pole."""
+    """Return ln C(n, k), which is −∞ outside 0 ≤ k ≤ n, where ln Γ meets a pole."""
     return gammaln(np.maximum(n, 0) + 1) - gammaln(k + 1) - gammaln(n - k + 1)
 
 
 @lru_cache(maxsize=100_000)
 def law(rows: Sizes, columns: Sizes) -> Counter[int]:
-    """For each value of exp(S) = Π nⁿ, a whole number, in how many ways the rows can be filled to give it."""
+    """Return, for each value of the whole number exp(S) = Π nⁿ, how many fillings of the rows give it."""
     if not rows or rows[-1] == 1 or columns[-1] == 1:
         ways, left = 1, sum(rows)
         for size in rows:
@@ -72,7 +74,7 @@ def law(rows: Sizes, columns: Sizes) -> Counter[int]:
 
 
 def _fillings(size: int, columns: Sizes) -> Iterator[tuple[int, Sizes, int]]:
-    """Each way to draw one row from the columns: its Π nⁿ, the columns left, and its multiplicity."""
+    """Yield each way to draw one row from the columns: its Π nⁿ, the columns left, its multiplicity."""
     if not columns or columns[-1] == 1:  # single contexts are interchangeable
         yield 1, columns[size:], comb(len(columns), size)
         return

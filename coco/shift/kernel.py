@@ -28,7 +28,7 @@ def shift_pvalues(
     rng: Generator,
     rank_one: bool,
 ) -> Floats:
-    """A p-value for each pair of contexts (first[k], second[k]), given by position."""
+    """Return a p-value for each pair of contexts (first[k], second[k]), given by position."""
     if (largest := sum(sorted(data.sizes)[-2:])) > MAX_PAIR_ROWS:
         raise InputError(
             f"Two contexts hold {largest:,} rows together; the limit of the kernel tests is "
@@ -51,14 +51,14 @@ def shift_pvalues(
 
 
 def kci_pvalue(target: Floats, in_first: Floats, parents: Floats) -> float:
-    """causal-learn's KCI (Zhang et al., 2011) with its defaults: is the target independent of the context?"""
+    """Return the p-value of causal-learn's KCI (Zhang et al., 2011) for target ⊥ context | parents."""
     from causallearn.utils.KCI.KCI import KCI_CInd
 
     return float(KCI_CInd().compute_pvalue(target, in_first[:, None], parents)[0])
 
 
 def rank_one_kci_pvalue(target: Floats, in_first: Floats, parents: Floats) -> float:
-    """The same p-value to about four digits, from causal-learn's kernels, several times sooner.
+    """Return KCI's p-value to about four digits, from causal-learn's kernels, several times sooner.
 
     The centred kernel of a two-valued context has rank one, so the statistic and the moments of its gamma
     null need none of the library's decompositions.
@@ -75,7 +75,7 @@ def rank_one_kci_pvalue(target: Floats, in_first: Floats, parents: Floats) -> fl
 
 
 def mmd_pvalue(values: Floats, in_first: Floats, rng: Generator) -> float:
-    """MMD (Gretton et al., 2012) with a Gaussian kernel of median width.
+    """Return the p-value of MMD (Gretton et al., 2012) with a Gaussian kernel of median width.
 
     The null is a gamma law with the first three moments of permuted statistics. Counting permutations
     could not give the small p-values that a correction for many tests calls for.
@@ -103,5 +103,5 @@ def _columns(data: MultiContextData, names: Sequence[str]) -> Floats:
 
 
 def _varying(columns: Floats) -> Floats:
-    """KCI divides by the standard deviation, and answers NaN to a constant."""
+    """Return the columns that vary, since KCI answers NaN to a constant."""
     return columns[:, np.ptp(columns, axis=0) > 0]

@@ -6,7 +6,7 @@ from coco.arrays import Floats
 
 
 def holm(pvalues: Floats) -> Floats:
-    """Holm's adjusted p-values, which bound the chance of any false rejection under any dependence."""
+    """Return Holm's adjusted p-values, which bound the family-wise error under any dependence."""
     order = np.argsort(pvalues)
     adjusted = np.empty(len(pvalues))
     adjusted[order] = np.maximum.accumulate(pvalues[order] * np.arange(len(pvalues), 0, -1))

@@ -13,7 +13,7 @@ from numpy.random import default_rng
 from baselines.chance import AllPairs
 from baselines.cnf import Cnf1, Cnf2, Cnf3
 from baselines.fci import FciBestContext, FciPooled, JciFci
-from baselines.redundancy import indicators
+from baselines.redundancy import dummies
 from coco.arrays import Floats, Ints
 from coco.detector import Detector
 from coco.metrics import evaluate
@@ -69,7 +69,7 @@ def fci_speed() -> pd.DataFrame:
         seconds, same = np.zeros(2), []
         for seed in range(3):
             data = generator.sample(default_rng(seed)).data
-            columns = np.hstack([data.values, indicators(data.context_index)])
+            columns = np.hstack([data.values, dummies(data.context_index)])
             with one_blas_thread():
                 fast, stock = (timed(partial(run, columns, n_variables)) for run in (ours, stock_jci_pag))
             seconds += fast[1], stock[1]

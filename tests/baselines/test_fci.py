@@ -15,7 +15,7 @@ from baselines.fci.fisher_z import FisherZ
 from baselines.fci.nonparametric import ResidualTest, context_shift_pvalue
 from baselines.fci.pag import find_pag
 from baselines.fci.reading import ARROW, CIRCLE, TAIL, causal_edges, read_pairs
-from baselines.redundancy import indicators
+from baselines.redundancy import dummies
 from coco.data import MultiContextData
 from coco.errors import InputError
 from coco.graph import Graph
@@ -74,18 +74,18 @@ def test_fisher_z_gives_causal_learns_pvalues_and_pag():
 def test_the_context_is_tested_as_categories_like_an_analysis_of_covariance():
     rng, context = RNG(0), np.repeat(np.arange(5), 100)
     x, noise = rng.standard_normal((2, 500, 1))
-    y, dummies = x + noise + 0.3 * (context == 2)[:, None], indicators(context)  # no trend in the codes
+    y, indicators = x + noise + 0.3 * (context == 2)[:, None], dummies(context)  # no trend in the codes
 
     def unexplained(*columns):
         return np.linalg.lstsq(np.hstack([np.ones((500, 1)), *columns]), y)[1].item()
 
-    f = (unexplained(x) / unexplained(x, dummies) - 1) * (500 - 6) / 4
-    assert FisherZ([x, y, dummies])(1, 2, [0]) == pytest.approx(f_distribution.sf(f, 4, 494), rel=1e-3)
+    f = (unexplained(x) / unexplained(x, indicators) - 1) * (500 - 6) / 4
+    assert FisherZ([x, y, indicators])(1, 2, [0]) == pytest.approx(f_distribution.sf(f, 4, 494), rel=1e-3)
 
 
 def test_two_categorical_variables_are_tested_at_their_level():
     rng = RNG(0)
-    blocks = ([indicators(rng.integers(0, levels, 300)) for levels in (3, 4, 2)] for _ in range(400))
+    blocks = ([dummies(rng.integers(0, levels, 300)) for levels in (3, 4, 2)] for _ in range(400))
     assert 0.025 < np.mean([FisherZ(three)(0, 1, [2]) < 0.05 for three in blocks]) < 0.08
 
 
@@ -104,7 +104,7 @@ def test_the_nonparametric_test_keeps_its_level_and_sees_a_square():
 def test_the_shift_test_sees_a_change_of_scale_that_means_miss():
     x, noise = RNG(0).standard_normal((2, 3, 300))
     data = as_data({"x": x, "y": x + np.array([[1], [1], [2]]) * noise})
-    linear = FisherZ([*np.split(data.values, 2, axis=1), indicators(data.context_index)])
+    linear = FisherZ([*np.split(data.values, 2, axis=1), dummies(data.context_index)])
     assert context_shift_pvalue(data, 1, [0]) < 1e-6
     assert min(linear(1, 2, [0]), context_shift_pvalue(data, 0, [])) > 0.05
 
@@ -222,6 +222,6 @@ def test_the_answer_does_not_depend_on_the_hash_seed():
 def test_jci_with_indicators_gives_the_pag_of_causal_learn_as_it_comes():
     for seed in range(4):
         data = Eq3("offset", n_variables=5, n_contexts=4).sample(RNG(seed)).data
-        columns = np.hstack([data.values, indicators(data.context_index)])
+        columns = np.hstack([data.values, dummies(data.context_index)])
         ours = find_pag(FisherZ(np.hsplit(columns, 8)), 5, 3, alpha=0.05, depth=None)
         assert (ours == stock_jci_pag(columns, 5)).all()

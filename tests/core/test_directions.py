@@ -9,8 +9,9 @@ from sklearn.metrics import mutual_info_score
 
 from coco.errors import InputError
 from coco.graph import Graph
-from coco.graphs import search as mss
 from coco.graphs.equivalence import close, equivalence_class, members
+from coco.graphs.search import best_members
+from coco.published.mechanisms import least_total_correlation
 from synth.structure import erdos_renyi
 
 
@@ -56,7 +57,7 @@ def test_class_and_mss_equal_brute_force(seed):
 
     score = random_table(seed, lambda rng: (rng.integers(3), rng.random()))
     totals = {dag: tuple(np.sum([score(v, dag.parents(v)) for v in dag.nodes], axis=0)) for dag in dags}
-    search = mss.best_members(graph, score)
+    search = best_members(graph, score)
     assert search.exact
     assert search.member == min(totals, key=totals.get)
     assert search.graph.edges == union(dag for dag in dags if totals[dag][0] == min(totals.values())[0])
@@ -73,7 +74,7 @@ def test_least_total_correlation_equals_brute_force(seed):
 
     totals = {dag: by_chain_rule(dag) for dag in dags}
     best = [dag for dag in dags if totals[dag] < min(totals.values()) + 1e-9]
-    search = mss.least_total_correlation(graph, labels)
+    search = least_total_correlation(graph, labels)
     assert search.member in best
     assert search.graph.edges == union(best)
 
@@ -81,13 +82,13 @@ def test_least_total_correlation_equals_brute_force(seed):
 @pytest.mark.parametrize(("size", "exact"), [(10, True), (14, False)])
 def test_a_clique_is_searched_exactly_up_to_the_limit_and_locally_past_it(size, exact):
     graph = clique(size)
-    search = mss.best_members(graph, lambda node, parents: (sum(parent < node for parent in parents),))
+    search = best_members(graph, lambda node, parents: (sum(parent < node for parent in parents),))
     assert search.exact is exact
     assert search.member.edges == {(b, a) for a, b in combinations(graph.nodes, 2)}
 
 
 def test_total_correlation_says_when_it_searched_locally():
-    search = mss.least_total_correlation(clique(7), random_table(0, lambda rng: rng.integers(2, size=8)))
+    search = least_total_correlation(clique(7), random_table(0, lambda rng: rng.integers(2, size=8)))
     assert not search.exact
     assert equivalence_class(search.member) == clique(7)
 
