@@ -5,10 +5,13 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
 
-.PHONY: quick paper reference bench test pins
+.PHONY: quick paper reference arena bench test pins
 
 quick paper reference: .venv/installed
 	$(BIN)/coco run experiment=$@ $(ARGS)
+
+arena: .venv/installed-arena
+	$(BIN)/coco run experiment=arena $(ARGS)
 
 bench: .venv/installed
 	$(BIN)/python -m experiments.bench $(ARGS)
@@ -20,7 +23,7 @@ test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 pins: .venv/installed-dev
-	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --extra arena --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.txt $(ARGS)
 
 $(BIN)/python:
@@ -32,4 +35,8 @@ $(BIN)/python:
 
 .venv/installed-dev: pyproject.toml requirements.txt | $(BIN)/python
 	$(INSTALL) '.[dev]'
+	touch .venv/installed $@
+
+.venv/installed-arena: pyproject.toml requirements.txt | $(BIN)/python
+	$(INSTALL) '.[arena]'
 	touch .venv/installed $@
