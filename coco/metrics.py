@@ -6,12 +6,12 @@ average by staying silent.
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
 from coco.arrays import Bools, Floats
-from coco.detection import Detection
+from coco.detection import Detection, Explanation, Finding
 from coco.graph import Graph
 from coco.knowledge import Truth
 
@@ -27,11 +27,16 @@ METRICS = (
     "set_agreement",
     "abstention_rate",
     "alarm",
+    "look_alike_named",
+    "look_alike_false",
 )
+LOOK_ALIKES = ("selection", "noisy_parent")  # a missing edge is left out: it rivals every confounded pair
 
 
 def evaluate(detection: Detection, truth: Truth) -> dict[str, float]:
-    """Every metric of `METRICS`. An abstention counts as not flagged.
+    """Return every metric of `METRICS`.
+
+    An abstention counts as not flagged. Where `truth.known` is set, only those pairs are scored.
 
     | Metric | NaN when |
     |---|---|
@@ -41,25 +46,29 @@ def evaluate(detection: Detection, truth: Truth) -> dict[str, float]:
     | mcc, auroc | no pair or every pair is confounded; flagging all or nothing has MCC 0 |
     | edge_f1 | the method returns no graph, or the true graph has no edge |
     | set_agreement | the method returns no sets, or no latent has two children |
+    | look_alike_named | the data has no look-alike |
+    | look_alike_false | no latent has three children, or the data has a look-alike |
     """
-    findings = detection.findings
-    true = np.array([finding.pair in truth.confounded for finding in findings])
+    findings = [each for each in detection.findings if truth.known is None or each.pair in truth.known]
+    true = np.array([finding.pair in truth.confounded for finding in findings], dtype=bool)
     flagged = np.array([finding.confounded for finding in findings])
     positives, flags, hits = int(true.sum()), int(flagged.sum()), int((true & flagged).sum())
     negatives = len(true) - positives
-    auroc, average_precision = _ranking(_scores(detection), true)
+    auroc, average_precision = _ranking(_scores(findings), true)
     return {
         "precision": _ratio(hits, flags),
         "recall": _ratio(hits, positives),
         "fpr": _ratio(flags - hits, negatives),
         "f1": _f1(hits, flags, positives),
-        "mcc": _mcc(hits, flags, positives, len(true)),
+        "mcc": matthews(hits, flags, positives, len(true)),
         "auroc": auroc,
         "average_precision": average_precision,
         "edge_f1": _edge_f1(detection.graph, truth.graph),
         "set_agreement": _set_agreement(detection.groups, truth.latents.values()),
-        "abstention_rate": sum(bool(finding.note) for finding in findings) / len(findings),
+        "abstention_rate": _ratio(sum(bool(finding.note) for finding in findings), len(findings)),
         "alarm": float(flags > 0),
+        "look_alike_named": _look_alike_named(detection, truth),
+        "look_alike_false": _look_alike_false(detection, truth),
     }
 
 
@@ -71,22 +80,23 @@ def _f1(hits: int, found: int, true: int) -> float:
     return 2 * hits / (found + true) if true else math.nan
 
 
-def _mcc(hits: int, flags: int, positives: int, pairs: int) -> float:
+def matthews(hits: int, flags: int, positives: int, pairs: int) -> float:
+    """Return the Matthews correlation of verdicts and truth, from these counts."""
     if positives in (0, pairs):
         return math.nan
     spread = flags * (pairs - flags) * positives * (pairs - positives)
     return (pairs * hits - flags * positives) / math.sqrt(spread) if spread else 0.0
 
 
-def _scores(detection: Detection) -> Floats:
-    """A pair without a score ranks last. A method without scores is ranked by its verdicts."""
-    if all(finding.score is None for finding in detection.findings):
-        return np.array([finding.confounded for finding in detection.findings], dtype=np.float64)
-    return np.array([-math.inf if finding.score is None else finding.score for finding in detection.findings])
+def _scores(findings: Sequence[Finding]) -> Floats:
+    """Return the scores, in which a missing one ranks last. Without any, return the verdicts."""
+    if all(finding.score is None for finding in findings):
+        return np.array([finding.confounded for finding in findings], dtype=np.float64)
+    return np.array([-math.inf if finding.score is None else finding.score for finding in findings])
 
 
 def _ranking(scores: Floats, true: Bools) -> tuple[float, float]:
-    """AUROC and average precision as scikit-learn defines them, whose input checks cost milliseconds."""
+    """Return AUROC and average precision as scikit-learn does, without its slow input checks."""
     _, level, pairs = np.unique(-scores, return_inverse=True, return_counts=True)
     hits = np.bincount(level, true)
     misses, hits_so_far = pairs - hits, hits.cumsum()
@@ -97,14 +107,14 @@ def _ranking(scores: Floats, true: Bools) -> tuple[float, float]:
 
 
 def _edge_f1(found: Graph | None, true: Graph) -> float:
-    """Of directed edges: a reversed edge is false and missed, an undirected one is only missed."""
+    """Return the F1 of directed edges. A reversed edge is false and missed; an undirected one is missed."""
     if found is None:
         return math.nan
     return _f1(len(set(found.directed) & set(true.directed)), len(found.directed), len(true.directed))
 
 
 def _set_agreement(groups: Iterable[Collection[str]] | None, children: Iterable[Collection[str]]) -> float:
-    """Each set's Jaccard index with its best match on the other side, averaged over both sides.
+    """Return each set's Jaccard index with its best match on the other side, averaged over both sides.
 
     Unlike an index on clusterings, it allows for sets that overlap.
     """
@@ -113,3 +123,24 @@ def _set_agreement(groups: Iterable[Collection[str]] | None, children: Iterable[
         return math.nan
     jaccard = np.array([[len(t.intersection(g)) / len(t.union(g)) for t in true] for g in groups])
     return float(jaccard.max(axis=0).mean() + jaccard.max(axis=1).mean()) / 2 if jaccard.size else 0.0
+
+
+def _look_alike_named(detection: Detection, truth: Truth) -> float:
+    """Return whether the true kind is named with exactly its variables, as an explanation or a rival."""
+    if truth.look_alike is None:
+        return math.nan
+    kind, variables = truth.look_alike
+    return float(
+        any(each.kind == kind and set(each.variables) == set(variables) for each in _named(detection))
+    )
+
+
+def _look_alike_false(detection: Detection, truth: Truth) -> float:
+    """Return whether selection or a noisy parent is named, although a hidden cause of three is the truth."""
+    if truth.look_alike or all(len(children) < 3 for children in truth.latents.values()):
+        return math.nan
+    return float(any(each.kind in LOOK_ALIKES for each in _named(detection)))
+
+
+def _named(detection: Detection) -> list[Explanation]:
+    return [each for chosen in detection.explanations or () for each in (chosen, *chosen.rivals)]

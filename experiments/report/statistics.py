@@ -22,7 +22,7 @@ ESTIMATE = ["mean", "low", "high", "n", "failed"]
 # A metric that is not listed has no best value: an alarm is right on some data and wrong on other data.
 HIGHER_IS_BETTER = dict.fromkeys(
     ("precision", "recall", "f1", "mcc", "auroc", "average_precision", "edge_f1", "set_agreement"), True
-) | {"fpr": False}
+) | {"fpr": False, "look_alike_named": True, "look_alike_false": False}
 
 
 def means(runs: pd.DataFrame, by: Sequence[str] = (), metrics: Sequence[str] = ("f1",)) -> pd.DataFrame:

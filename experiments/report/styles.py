@@ -24,6 +24,8 @@ TITLES = {
     "set_agreement": "Agreement of sets",
     "abstention_rate": "Share undecided",
     "alarm": "Share with an alarm",
+    "look_alike_named": "Look-alike named",
+    "look_alike_false": "Look-alike wrongly named",
     "seconds": "Seconds",
     "cpu_seconds": "CPU seconds",
     "peak_mb": "Peak MB",

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn import metrics as sk
 
 from baselines.chance import AllPairs, Random
 from coco.data import MultiContextData
-from coco.detection import Detection, Finding
+from coco.detection import Detection, Explanation, Finding
 from coco.detector import run_detector
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Truth, pairs_within
@@ -17,6 +18,7 @@ from coco.metrics import METRICS, evaluate
 
 NAMES = "abcde"
 PAIRS = list(combinations(NAMES, 2))
+NEED_MORE_THAN_PAIRS = {"edge_f1", "set_agreement", "look_alike_named", "look_alike_false"}
 
 
 def flagging(*sets, **fields):
@@ -29,7 +31,7 @@ def truth_of(*sets, edges=()):
 
 
 def undefined(scores):
-    return {key for key, value in scores.items() if math.isnan(value)} - {"edge_f1", "set_agreement"}
+    return {key for key, value in scores.items() if math.isnan(value)} - NEED_MORE_THAN_PAIRS
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
@@ -105,3 +107,29 @@ def test_chance_baselines_sit_at_the_floor():
     runs = [scores(Random(flag_rate=0.2)) for _ in range(200)]
     assert np.mean([run["fpr"] for run in runs]) == pytest.approx(0.2, abs=0.04)
     assert np.mean([run["auroc"] for run in runs]) == pytest.approx(0.5, abs=0.05)
+
+
+def test_only_the_known_pairs_are_scored():
+    truth = replace(truth_of("ab"), known=pairs_within(["ab", "ac"]))
+    scores = evaluate(flagging("ab", "de"), truth)
+    assert (scores["precision"], scores["fpr"], scores["mcc"], scores["auroc"]) == (1, 0, 1, 1)
+    assert evaluate(flagging("de"), truth)["alarm"] == 0
+    assert evaluate(flagging("ac"), truth)["fpr"] == 1
+
+
+@pytest.mark.parametrize(
+    ("explanations", "named", "in_error"),
+    [
+        (None, 0, 0),
+        ((Explanation("selection", ("b", "a")),), 1, 1),
+        ((Explanation("hidden_cause", tuple("abc"), rivals=(Explanation("selection", ("a", "b")),)),), 1, 1),
+        ((Explanation("selection", ("a", "c")),), 0, 1),
+        ((Explanation("missing_edge", ("a", "b")),), 0, 0),
+    ],
+)
+def test_a_look_alike_is_named_by_kind_and_variables_also_as_a_rival(explanations, named, in_error):
+    detection = flagging(explanations=explanations)
+    selected = evaluate(detection, replace(truth_of(), look_alike=("selection", ("a", "b"))))
+    hidden = evaluate(detection, truth_of("abc"))
+    assert (selected["look_alike_named"], hidden["look_alike_false"]) == (named, in_error)
+    assert math.isnan(selected["look_alike_false"]) and math.isnan(hidden["look_alike_named"])

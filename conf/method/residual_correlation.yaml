@@ -1,0 +1,3 @@
+_target_: baselines.rivals.ResidualCorrelation
+label: Residual correlation
+colour: "#44AA99"
