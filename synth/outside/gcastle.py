@@ -1,4 +1,4 @@
-"""Nonlinear and non-Gaussian models in one context, from gCastle (Zhang et al., 2021)."""
+"""Nonlinear and non-Gaussian models, from gCastle (Zhang et al., 2021)."""
 
 import logging
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 from numpy.random import Generator
 
 from coco.data import MultiContextData
@@ -18,7 +19,10 @@ N_NODES, N_EDGES, WEIGHT_RANGE = 9, 12, (0.5, 2.0)
 
 @dataclass(frozen=True)
 class GCastle:
-    """Neural networks (`mlp`), Gaussian processes (`gp`), index models (`mim`) or linear (`exp` noise)."""
+    """Neural networks (`mlp`), Gaussian processes (`gp`), index models (`mim`) or linear (`exp` noise).
+
+    gCastle has no contexts. The rows are cut into two that do not differ, so that every method can run.
+    """
 
     mechanism: Literal["mlp", "gp", "mim", "exp"] = "mlp"
     n_rows: int = 1000
@@ -34,7 +38,8 @@ class GCastle:
             )
             method = "linear" if self.mechanism == "exp" else "nonlinear"
             rows = IIDSimulation(weights, self.n_rows, method, self.mechanism).X
-        return hide_one(MultiContextData.from_arrays({"c1": rows}, graph.nodes), graph, self.confounded, rng)
+        halves = dict(zip(("c1", "c2"), np.array_split(rows, 2), strict=True))
+        return hide_one(MultiContextData.from_arrays(halves, graph.nodes), graph, self.confounded, rng)
 
 
 @contextmanager

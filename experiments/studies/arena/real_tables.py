@@ -71,17 +71,19 @@ class SharedCause:
 class BiasedTrial:
     """The STAR trial, resampled so that small classes get the pupils who have no free lunch, which is hidden.
 
-    A pupil who fits that pattern is kept with a chance of 0.9, and any other with 0.3. The clean case keeps
-    the same number of pupils at random.
+    Each school with 60 pupils or more gives 30. A pupil who fits that pattern has three times the weight of
+    any other in the draw. In the clean case all weights are equal.
     """
 
     confounded: bool = True
 
     def sample(self, rng: Generator) -> Dataset:
-        frame = _load("star").dropna(subset="ses").sample(frac=1, random_state=rng)
+        frame = _load("star").dropna(subset="ses")
+        frame = frame[frame.groupby("sch")["sch"].transform("size") >= 60]
         fits = (frame["cltype"] == 1) == (frame["ses"] == "N")
-        kept = rng.random(len(frame)) < np.where(fits, 0.9, 0.3)
-        frame = frame[kept if self.confounded else rng.permutation(kept)]
+        # Taking the first arrivals of exponential clocks is a weighted draw without replacement.
+        arrivals = rng.exponential(size=len(frame)) / np.where(fits & self.confounded, 3, 1)
+        frame = frame.iloc[np.argsort(arrivals)].groupby("sch").head(30)
         truth = question_truth(Question("cltype", "read"), self.confounded)
         return Dataset(_data(frame, DESIGNS["star"], truth.graph.nodes), truth)
 
