@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 import pandas as pd
@@ -136,13 +137,11 @@ def _check_order(stated: Knowledge) -> None:
     if graph is None:
         return
     tier_of = _tier_of(stated)
-    latest: dict[str, str] = {}  # among each node and its ancestors, the one in the latest tier
-    for name in graph.causal_order():
-        causes = [latest[parent] for parent in graph.parents(name)]
-        latest[name] = max([name, *causes], key=lambda node: tier_of.get(node, -1))
-        if name in tier_of and latest[name] != name:
+    for name in graph.nodes:
+        later = [cause for cause in graph.ancestors(name) if tier_of.get(cause, 0) > tier_of.get(name, inf)]
+        if later:
             raise InputError(
-                f"The graph says that {latest[name]!r} causes {name!r}, but the tiers put {name!r} first."
+                f"The graph says that {min(later)!r} causes {name!r}, but the tiers put {name!r} first."
             )
     for cause, effect in graph.directed:
         if effect in stated.randomised:
@@ -178,7 +177,7 @@ def _check_roles(stated: Knowledge, question: Question, read: Collection[str]) -
         raise InputError(f"The tiers or the graph put the instrument {instrument!r} after the treatment.")
     if stated.graph and instrument is not None:
         bypass = stated.graph.over(name for name in stated.graph.nodes if name != treatment)
-        if outcome in _descendants(bypass, instrument):
+        if instrument in bypass.ancestors(outcome):
             raise InputError(
                 f"{instrument!r} is no instrument: in the graph it reaches {outcome!r} "
                 f"by a path that avoids {treatment!r}."
@@ -222,13 +221,6 @@ def _later(stated: Knowledge, name: str) -> set[str]:
     """Return the variables that the tiers or the graph put after this one."""
     tier_of = _tier_of(stated)
     later = {other for other in tier_of if name in tier_of and tier_of[other] > tier_of[name]}
-    return later | _descendants(stated.graph, name) if stated.graph else later
-
-
-def _descendants(graph: Graph, node: str) -> set[str]:
-    """Return the nodes that directed edges lead to from this one."""
-    reached = {node}
-    for name in graph.causal_order():
-        if not reached.isdisjoint(graph.parents(name)):
-            reached.add(name)
-    return reached - {node}
+    graph = stated.graph
+    descendants = {node for node in graph.nodes if name in graph.ancestors(node)} if graph else set()
+    return later | descendants

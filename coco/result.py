@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from coco.analysis import Analysis
 from coco.errors import InputError
 from coco.outputs import tables, terminal
 from coco.outputs.escape import csv_text
 from coco.outputs.folder import RESULT_FILES, write_files
+from coco.result_data import ResultData
 
 # What draws is imported on first use, since Matplotlib and networkx are slow to load.
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from coco.outputs.diagram import Diagram
 
 
-class Result(Analysis):
+class Result(ResultData):
     """A method's answer on one table. Print it, plot it or save it. It holds none of the table's rows.
 
     Attributes

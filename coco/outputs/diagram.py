@@ -5,10 +5,10 @@ from typing import Literal
 
 import networkx as nx
 
-from coco.analysis import Analysis
 from coco.errors import InputError
 from coco.graph import Edge, Graph
-from coco.outputs.evidence import lone_pairs, named_groups, new_names
+from coco.outputs.findings import lone_pairs, named_groups, new_names
+from coco.result_data import ResultData
 
 EdgeKind = Literal["given", "assumed", "learned", "undirected"]
 DOT_STYLES = {"given": "", "assumed": "", "learned": " [style=dashed]", "undirected": " [dir=none]"}
@@ -25,14 +25,14 @@ class Diagram:
     roles: dict[str, str]  # the treatment, the outcome and the instrument
 
     @classmethod
-    def of(cls, analysis: Analysis) -> "Diagram":
+    def of(cls, result: ResultData) -> "Diagram":
         """Return the diagram of a result."""
-        edges, question = _edges(analysis), analysis.knowledge.question
+        edges, question = _edges(result), result.knowledge.question
         roles = {question.treatment: "treatment", question.outcome: "outcome"} if question else {}
         if question and question.instrument:
             roles[question.instrument] = "instrument"
-        pairs = [(finding.a, finding.b) for finding in lone_pairs(analysis)]
-        return cls(_causal_order(analysis, edges or {}), edges, named_groups(analysis), pairs, roles)
+        pairs = [(finding.a, finding.b) for finding in lone_pairs(result)]
+        return cls(_causal_order(result, edges or {}), edges, named_groups(result), pairs, roles)
 
     @property
     def latents(self) -> dict[str, tuple[str, ...]]:
@@ -77,32 +77,32 @@ class Diagram:
         return [f"{_quoted(name)} -> {_quoted(child)}" for name, own in self.latents.items() for child in own]
 
 
-def _edges(analysis: Analysis) -> dict[Edge, EdgeKind] | None:
+def _edges(result: ResultData) -> dict[Edge, EdgeKind] | None:
     """Return each edge with its origin. An edge whose direction the method chose counts as learned."""
-    given, question = analysis.knowledge.graph, analysis.knowledge.question
+    given, question = result.knowledge.graph, result.knowledge.question
     stated = set(given.directed) if given else set()
-    if question and analysis.detection.question:
+    if question and result.detection.question:
         # The test allows for every one of these edges, so an estimate has to as well.
         treatment, outcome = question.treatment, question.outcome
         assumed = [(name, effect) for name in question.adjust for effect in (treatment, outcome)]
         assumed += [(question.instrument, treatment)] if question.instrument else []
         assumed += [(treatment, outcome)]
-        possible = [edge for edge in assumed if edge[1] not in analysis.knowledge.randomised]
-        graph = Graph(analysis.variables, [*stated, *possible])
+        possible = [edge for edge in assumed if edge[1] not in result.knowledge.randomised]
+        graph = Graph(result.variables, [*stated, *possible])
         return {edge: "given" if edge in stated else "assumed" for edge in graph.directed}
-    if analysis.graph is None:
+    if result.graph is None:
         return None
-    edges: dict[Edge, EdgeKind] = dict.fromkeys(analysis.graph.undirected, "undirected")
-    return edges | {edge: "given" if edge in stated else "learned" for edge in analysis.graph.directed}
+    edges: dict[Edge, EdgeKind] = dict.fromkeys(result.graph.undirected, "undirected")
+    return edges | {edge: "given" if edge in stated else "learned" for edge in result.graph.directed}
 
 
-def _causal_order(analysis: Analysis, edges: dict[Edge, EdgeKind]) -> list[str]:
+def _causal_order(result: ResultData, edges: dict[Edge, EdgeKind]) -> list[str]:
     """Return causes before effects. Ties go by tier, and then keep the members of a group together."""
     graph = nx.DiGraph([edge for edge, kind in edges.items() if kind != "undirected"])
-    graph.add_nodes_from(analysis.variables)
-    tier_of = {name: number for number, tier in enumerate(analysis.knowledge.tiers or ()) for name in tier}
-    grouped = [name for group in analysis.detection.groups or () for name in group]
-    place = {name: number for number, name in enumerate(dict.fromkeys([*grouped, *analysis.variables]))}
+    graph.add_nodes_from(result.variables)
+    tier_of = {name: number for number, tier in enumerate(result.knowledge.tiers or ()) for name in tier}
+    grouped = [name for group in result.detection.groups or () for name in group]
+    place = {name: number for number, name in enumerate(dict.fromkeys([*grouped, *result.variables]))}
     return list(nx.lexicographical_topological_sort(graph, lambda name: (tier_of.get(name, -1), place[name])))
 
 

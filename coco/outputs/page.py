@@ -6,30 +6,30 @@ from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from coco.analysis import Analysis
 from coco.detection import Witness
-from coco.outputs import evidence, plots, shown, summary
+from coco.outputs import findings, plots, shown, summary
 from coco.outputs.diagram import Diagram
 from coco.outputs.drawing import inline_svg
+from coco.result_data import ResultData
 from coco.wording import counted
 
 PAGE_ROWS, NOTEBOOK_ROWS = 1_000, 50  # of any one list
 PLOTTED_FINDINGS, PLOTTED_WITNESSES = 8, 6  # drawing is slow, so the rest are in words only
 
 
-def page(analysis: Analysis) -> str:
+def page(result: ResultData) -> str:
     """Return a page that needs no other file."""
-    return _render("page.html.jinja", analysis, PAGE_ROWS)
+    return _render("page.html.jinja", result, PAGE_ROWS)
 
 
-def fragment(analysis: Analysis) -> str:
+def fragment(result: ResultData) -> str:
     """Return the body of the page, with shorter lists."""
-    return _render("result.html.jinja", analysis, NOTEBOOK_ROWS)
+    return _render("result.html.jinja", result, NOTEBOOK_ROWS)
 
 
-def _render(template: str, analysis: Analysis, most: int) -> str:
-    detection, diagram = analysis.detection, Diagram.of(analysis)
-    names = shown.shown_variables(analysis, diagram)
+def _render(template: str, result: ResultData, most: int) -> str:
+    detection, diagram = result.detection, Diagram.of(result)
+    names = shown.shown_variables(result, diagram)
     batch, batch_plot = summary.batch_effect(detection, len(names)), ""
     if batch:
         shares, effects = detection.context_effects or {}, detection.pooling_effects or ()
@@ -38,13 +38,13 @@ def _render(template: str, analysis: Analysis, most: int) -> str:
         _templates()
         .get_template(template)
         .render(
-            result=analysis,
+            result=result,
             most=most,
             version=version("coco-confounding"),
             graph=inline_svg(plots.graph_figure(diagram, names)),
             batch=batch,
             batch_plot=batch_plot,
-            shifts=shown.shown_shifts(analysis, names),
+            shifts=shown.shown_shifts(result, names),
             flagged={name for pair in detection.flagged for name in pair},
         )
     )
@@ -67,6 +67,6 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(
-        summary=summary, evidence=evidence, shown=shown, counted=counted, witness_plot=_witness_plot
+        summary=summary, words=findings, shown=shown, counted=counted, witness_plot=_witness_plot
     )
     return templates

@@ -12,14 +12,14 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from coco.analysis import Analysis
 from coco.detection import PoolingEffect, Witness
 from coco.outputs import shown
 from coco.outputs.diagram import Diagram
 from coco.outputs.drawing import caption, fonts
-from coco.outputs.evidence import p_text
+from coco.outputs.findings import p_text
 from coco.outputs.graph_plot import draw_graph, graph_width
 from coco.outputs.summary import batch_effect_leads
+from coco.result_data import ResultData
 
 MAX_CONTEXT_LABELS, MAX_MARKED_CONTEXTS, MAX_MARKS, MAX_BARS, WITNESSES_IN_A_ROW = 100, 40, 600, 20, 3
 NewFigure = Callable[[float, float], Figure]
@@ -54,23 +54,23 @@ def _text_style() -> AbstractContextManager[None]:
     return matplotlib.rc_context({"font.family": fonts(), "text.usetex": False, "text.parse_math": True})
 
 
-def overview(analysis: Analysis) -> Figure:
+def overview(result: ResultData) -> Figure:
     """Return the graph beside the shifts by context, or beside the batch effect if that leads."""
-    diagram = Diagram.of(analysis)
-    names = shown.shown_variables(analysis, diagram)
-    shifts, shares = shown.shown_shifts(analysis, names), analysis.detection.context_effects
+    diagram = Diagram.of(result)
+    names = shown.shown_variables(result, diagram)
+    shifts, shares = shown.shown_shifts(result, names), result.detection.context_effects
     widths = [graph_width(diagram, names)]
-    with_shares = shares and (shifts.empty or batch_effect_leads(analysis))
+    with_shares = shares and (shifts.empty or batch_effect_leads(result))
     if with_shares:
         widths.append(4.5)
     elif not shifts.empty:
-        widths.append(float(np.clip(2 + 0.3 * len(analysis.rows), 5.5, 13)))
+        widths.append(float(np.clip(2 + 0.3 * len(result.rows), 5.5, 13)))
     figure = users_figure(sum(widths), _rows_height(len(names)) + 1.5)
     with _text_style():
         graph_axes, *beside = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
         draw_graph(graph_axes, diagram, names)
-        selection = fill(shown.selection_note(analysis), 32)
-        graph_axes.set_title(f"Hidden causes, by {caption(analysis.method, 24)}\n{selection}".strip())
+        selection = fill(shown.selection_note(result), 32)
+        graph_axes.set_title(f"Hidden causes, by {caption(result.method, 24)}\n{selection}".strip())
         if shares and with_shares:
             _draw_shares(beside[0], {name: shares.get(name, 0) for name in names})
         elif beside:

@@ -4,10 +4,10 @@ from string import ascii_uppercase
 
 import pandas as pd
 
-from coco.analysis import Analysis
 from coco.outputs.diagram import Diagram
-from coco.outputs.evidence import by_evidence, naturally_sorted
+from coco.outputs.findings import by_evidence, naturally_sorted
 from coco.outputs.tables import shift_table
+from coco.result_data import ResultData
 
 MAX_VARIABLES = 60
 MANY_CONTEXTS = 30  # past this, contexts are sorted by name, so that a reader can find one
@@ -18,24 +18,24 @@ SHIFT_LEGEND = "Within a row, one colour is one mechanism, and the palest is the
 RARE_LEGEND = "Dark grey stands for all rarer ones."
 
 
-def shown_variables(analysis: Analysis, diagram: Diagram) -> list[str]:
+def shown_variables(result: ResultData, diagram: Diagram) -> list[str]:
     """Return the variables in causal order. Past the limit, those with the least evidence are left out."""
-    ranked = dict.fromkeys(name for f in by_evidence(analysis.detection.findings) for name in (f.a, f.b))
+    ranked = dict.fromkeys(name for f in by_evidence(result.detection.findings) for name in (f.a, f.b))
     chosen = set(list(ranked)[:MAX_VARIABLES])
     return [name for name in diagram.variables if name in chosen]
 
 
-def shown_shifts(analysis: Analysis, names: list[str]) -> pd.DataFrame:
+def shown_shifts(result: ResultData, names: list[str]) -> pd.DataFrame:
     """Return the rows of the table of shifts that these variables have."""
-    shifts = shift_table(analysis.detection, analysis.contexts)
-    many = len(analysis.contexts) > MANY_CONTEXTS
-    contexts = naturally_sorted(analysis.contexts) if many else analysis.contexts
+    shifts = shift_table(result.detection, result.contexts)
+    many = len(result.contexts) > MANY_CONTEXTS
+    contexts = naturally_sorted(result.contexts) if many else result.contexts
     return shifts.loc[[name for name in names if name in shifts.index], contexts]
 
 
-def selection_note(analysis: Analysis) -> str:
+def selection_note(result: ResultData) -> str:
     """Return which variables the pictures show, or nothing if they show all."""
-    total = len(analysis.variables)
+    total = len(result.variables)
     return (
         f"the {MAX_VARIABLES} of {total:,} variables with the most evidence" if total > MAX_VARIABLES else ""
     )

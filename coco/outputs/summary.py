@@ -3,37 +3,37 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from coco.analysis import Analysis
 from coco.detection import Answer, Detection, Finding
-from coco.outputs.evidence import described, p_text
+from coco.outputs.findings import described, p_text
+from coco.result_data import ResultData
 from coco.wording import counted, listed
 
 LARGE_SHARE = 0.25  # of a variance; a correlation of 0.5 with the context, large by Cohen's convention
 
 
-def headline(analysis: Analysis) -> list[str]:
+def headline(result: ResultData) -> list[str]:
     """Return the first sentences of the answer, the main finding first."""
-    detection = analysis.detection
+    detection = result.detection
     if detection.question:
-        return _question_verdict(detection.question, analysis)
+        return _question_verdict(detection.question, result)
     sentences = [_pair_verdict(detection)]
     others = [described(e) for e in detection.explanations or () if e.kind != "hidden_cause"]
     if others:
         sentences.append(f"The data also point to {listed(others, 3)}.")
-    if batch_effect_leads(analysis):
+    if batch_effect_leads(result):
         sentences.insert(0, f"The main finding is a batch effect: {_shares(detection)}")
     return sentences
 
 
-def scope(analysis: Analysis) -> str:
+def scope(result: ResultData) -> str:
     """Return a sentence on the method and the size of the data."""
     return (
-        f"Method {analysis.method} on {counted(len(analysis.variables), 'variable')} in "
-        f"{counted(len(analysis.rows), 'context')} ({counted(sum(analysis.rows.values()), 'row')})."
+        f"Method {result.method} on {counted(len(result.variables), 'variable')} in "
+        f"{counted(len(result.rows), 'context')} ({counted(sum(result.rows.values()), 'row')})."
     )
 
 
-def _question_verdict(answer: Answer, analysis: Analysis) -> list[str]:
+def _question_verdict(answer: Answer, result: ResultData) -> list[str]:
     pair = f"{answer.treatment} and {answer.outcome}"
     pvalue = "" if answer.pvalue is None else f" ({p_text(answer.pvalue)})"
     verdict = {
@@ -41,7 +41,7 @@ def _question_verdict(answer: Answer, analysis: Analysis) -> list[str]:
         "no_sign": f"No sign that {pair} share a hidden cause{pvalue}.",
         "cannot_tell": f"Cannot tell whether {pair} share a hidden cause.",
     }[answer.verdict]
-    question = analysis.knowledge.question
+    question = result.knowledge.question
     covariates = listed(question.adjust, 20) if question and question.adjust else "nothing but the context"
     instrument = f", with {question.instrument} as the instrument" if question and question.instrument else ""
     asked = f"Adjusted for {covariates}{instrument}. No other pair was tested."
@@ -69,13 +69,13 @@ def _pair_verdict(detection: Detection) -> str:
     return f"Of {pairs}, {listed(parts)}."
 
 
-def batch_effect_leads(analysis: Analysis) -> bool:
+def batch_effect_leads(result: ResultData) -> bool:
     """Return whether large differences between contexts are the main finding.
 
-    They are if the user brought no causal knowledge to test, and no hidden cause that was found accounts
+    They are if the user brought no causal knowledge to test, and no hidden cause that was found entries
     for a larger correlation than pooling the contexts does.
     """
-    detection, knowledge = analysis.detection, analysis.knowledge
+    detection, knowledge = result.detection, result.knowledge
     if knowledge.graph or knowledge.tiers or knowledge.question or not _has_large_share(detection):
         return False
     if not detection.flagged:

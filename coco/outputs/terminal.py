@@ -3,47 +3,47 @@
 import textwrap
 from collections.abc import Sequence
 
-from coco.analysis import Analysis
 from coco.outputs import summary
 from coco.outputs.escape import for_terminal
-from coco.outputs.evidence import Account, hidden_causes, other_explanations, witness_text
+from coco.outputs.findings import Entry, hidden_causes, other_explanations, witness_text
+from coco.result_data import ResultData
 
-MOST_ACCOUNTS, MOST_WITNESSES, MOST_REASONS, MOST_SHARES, MOST_NOTES = 6, 6, 4, 8, 20
+MOST_ENTRIES, MOST_WITNESSES, MOST_REASONS, MOST_SHARES, MOST_NOTES = 6, 6, 4, 8, 20
 WIDTH = 100
 
 
-def as_text(analysis: Analysis) -> str:
+def as_text(result: ResultData) -> str:
     """Return the whole answer, with long lists cut short."""
-    detection = analysis.detection
-    opening = [_wrapped(sentence) for sentence in (*summary.headline(analysis), summary.scope(analysis))]
+    detection = result.detection
+    opening = [_wrapped(sentence) for sentence in (*summary.headline(result), summary.scope(result))]
     reasons = [f"{why}\n{summary.pair_list(pairs, 5)}" for why, pairs in summary.undecided(detection).items()]
     sections = [
-        _section("Seem to share a hidden cause", list(map(_account, hidden_causes(analysis))), MOST_ACCOUNTS),
-        _section("Other explanations", list(map(_account, other_explanations(analysis))), MOST_ACCOUNTS),
+        _section("Seem to share a hidden cause", list(map(_entry, hidden_causes(result))), MOST_ENTRIES),
+        _section("Other explanations", list(map(_entry, other_explanations(result))), MOST_ENTRIES),
         _section("Could not be judged", reasons, MOST_REASONS),
     ]
     batch = _section("Differences between contexts", summary.batch_effect(detection, MOST_SHARES), MOST_NOTES)
-    sections.insert(0 if summary.batch_effect_leads(analysis) else len(sections), batch)
-    return for_terminal("\n\n".join(filter(None, ["\n".join(opening), *sections, caveats(analysis)])))
+    sections.insert(0 if summary.batch_effect_leads(result) else len(sections), batch)
+    return for_terminal("\n\n".join(filter(None, ["\n".join(opening), *sections, caveats(result)])))
 
 
-def caveats(analysis: Analysis) -> str:
+def caveats(result: ResultData) -> str:
     """Return what was done to the data, the method's notes, and its assumptions."""
     sections = [
-        _section("Done to the data", analysis.data_notes, MOST_NOTES),
-        _section("Notes", analysis.detection.notes, MOST_NOTES),
-        _section("Assumed", analysis.assumptions, MOST_NOTES),
+        _section("Done to the data", result.data_notes, MOST_NOTES),
+        _section("Notes", result.detection.notes, MOST_NOTES),
+        _section("Assumed", result.assumptions, MOST_NOTES),
     ]
     return for_terminal("\n\n".join(filter(None, sections)))
 
 
-def _account(account: Account) -> str:
-    lines = [witness_text(witness) for witness in account.witnesses[:MOST_WITNESSES]]
-    if len(account.witnesses) > MOST_WITNESSES:
-        lines.append(_the_rest(len(account.witnesses) - MOST_WITNESSES))
+def _entry(entry: Entry) -> str:
+    lines = [witness_text(witness) for witness in entry.witnesses[:MOST_WITNESSES]]
+    if len(entry.witnesses) > MOST_WITNESSES:
+        lines.append(_the_rest(len(entry.witnesses) - MOST_WITNESSES))
     if not lines:
-        lines = [finding.evidence for finding in account.findings[:1] if finding.evidence]
-    return "\n".join([account.title, *account.evidence, *lines, *account.advice])
+        lines = [finding.evidence for finding in entry.findings[:1] if finding.evidence]
+    return "\n".join([entry.title, *entry.evidence, *lines, *entry.advice])
 
 
 def _section(title: str, items: Sequence[str], most: int) -> str:

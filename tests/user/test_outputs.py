@@ -271,7 +271,7 @@ def test_the_outputs_run_no_test_and_have_no_import_cycle():
             for module in (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
         }
     modules = set(TopologicalSorter(imports).static_order())  # raises on a cycle
-    assert "coco.analysis" in modules
+    assert "coco.result_data" in modules
     assert not modules & {"coco.result", "coco.api", "coco.shift", "coco.detector", "coco.plus"}
 
 

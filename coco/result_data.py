@@ -9,7 +9,7 @@ from coco.knowledge import Knowledge
 
 
 @dataclass(frozen=True, repr=False)
-class Analysis:
+class ResultData:
     """What a method was given, and what it answered."""
 
     method: str

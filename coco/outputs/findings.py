@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
-from coco.analysis import Analysis
 from coco.detection import Explanation, Finding, Witness
 from coco.outputs.tables import shift_table
+from coco.result_data import ResultData
 from coco.wording import counted, listed
 
 STRONG, MODERATE = 0.001, 0.05  # bounds on a p-value that is corrected for the number of tests
@@ -17,7 +17,7 @@ SEEN = {"within": "within contexts", "between": "between contexts", "both": "wit
 
 
 @dataclass(frozen=True)
-class Account:
+class Entry:
     """One finding as a reader gets it: a group, a flagged pair in no group, or another explanation."""
 
     title: str
@@ -36,10 +36,10 @@ def by_evidence(findings: Iterable[Finding]) -> list[Finding]:
     )
 
 
-def named_groups(analysis: Analysis) -> dict[str, tuple[str, ...]]:
+def named_groups(result: ResultData) -> dict[str, tuple[str, ...]]:
     """Return the groups under the names H1, H2 and so on, or HH1 and so on if a variable is named so."""
-    groups = analysis.detection.groups or ()
-    return dict(zip(new_names("H", len(groups), analysis.variables), groups, strict=True))
+    groups = result.detection.groups or ()
+    return dict(zip(new_names("H", len(groups), result.variables), groups, strict=True))
 
 
 def new_names(letter: str, count: int, taken: Sequence[str]) -> list[str]:
@@ -50,45 +50,45 @@ def new_names(letter: str, count: int, taken: Sequence[str]) -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
-def lone_pairs(analysis: Analysis) -> list[Finding]:
+def lone_pairs(result: ResultData) -> list[Finding]:
     """Return the flagged pairs that lie in no group, the strongest first."""
-    groups = [set(group) for group in analysis.detection.groups or ()]
-    flagged = (finding for finding in analysis.detection.findings if finding.confounded)
+    groups = [set(group) for group in result.detection.groups or ()]
+    flagged = (finding for finding in result.detection.findings if finding.confounded)
     return by_evidence(f for f in flagged if not any(f.pair <= group for group in groups))
 
 
-def hidden_causes(analysis: Analysis) -> list[Account]:
-    """Return an account of each group, and then of each flagged pair that lies in no group."""
-    detection = analysis.detection
+def hidden_causes(result: ResultData) -> list[Entry]:
+    """Return an entry for each group, and then for each flagged pair that lies in no group."""
+    detection = result.detection
     flagged = by_evidence(finding for finding in detection.findings if finding.confounded)
     explained = {frozenset(e.variables): e for e in detection.explanations or () if e.kind == "hidden_cause"}
-    shifts = shift_table(detection, analysis.contexts)
-    unusual = {name: set(compress(analysis.contexts, row)) for name, row in shifts.iterrows()}
+    shifts = shift_table(detection, result.contexts)
+    unusual = {name: set(compress(result.contexts, row)) for name, row in shifts.iterrows()}
 
-    def account(prefix: str, members: tuple[str, ...], findings: Sequence[Finding]) -> Account:
+    def entry(prefix: str, members: tuple[str, ...], findings: Sequence[Finding]) -> Entry:
         explanation = explained.get(frozenset(members))
         witnesses = explanation.witnesses if explanation else ()
-        evidence = [f"Evidence: {_strength(members, witnesses, findings, analysis)}.", *_size(explanation)]
-        evidence += _where(members, findings, unusual, analysis.contexts)
+        evidence = [f"Evidence: {_strength(members, witnesses, findings, result)}.", *_size(explanation)]
+        evidence += _where(members, findings, unusual, result.contexts)
         advice = _advice(explanation or Explanation("hidden_cause", members), tested=explanation is not None)
         title = prefix + listed(members, 2 * MOST_NAMES)
-        return Account(title, members, tuple(evidence), advice, witnesses, tuple(findings))
+        return Entry(title, members, tuple(evidence), advice, witnesses, tuple(findings))
 
-    accounts = []
-    for name, group in named_groups(analysis).items():
+    entries = []
+    for name, group in named_groups(result).items():
         members = set(group)
-        accounts.append(account(f"{name}: ", group, [f for f in flagged if f.pair <= members]))
-    return accounts + [account("", (f.a, f.b), [f]) for f in lone_pairs(analysis)]
+        entries.append(entry(f"{name}: ", group, [f for f in flagged if f.pair <= members]))
+    return entries + [entry("", (f.a, f.b), [f]) for f in lone_pairs(result)]
 
 
-def other_explanations(analysis: Analysis) -> list[Account]:
-    """Return an account of each explanation that is no hidden cause."""
-    accounts = []
-    for explanation in analysis.detection.explanations or ():
+def other_explanations(result: ResultData) -> list[Entry]:
+    """Return an entry for each explanation that is no hidden cause."""
+    entries = []
+    for explanation in result.detection.explanations or ():
         if explanation.kind != "hidden_cause":
             phrase = described(explanation)
-            accounts.append(
-                Account(
+            entries.append(
+                Entry(
                     phrase[0].upper() + phrase[1:],
                     explanation.variables,
                     tuple(_size(explanation)),
@@ -96,7 +96,7 @@ def other_explanations(analysis: Analysis) -> list[Account]:
                     explanation.witnesses,
                 )
             )
-    return accounts
+    return entries
 
 
 def described(explanation: Explanation) -> str:
@@ -128,11 +128,11 @@ def _word(corrected: float) -> str:
 
 
 def _strength(
-    members: Sequence[str], witnesses: Sequence[Witness], findings: Sequence[Finding], analysis: Analysis
+    members: Sequence[str], witnesses: Sequence[Witness], findings: Sequence[Finding], result: ResultData
 ) -> str:
     """Return the strength of the evidence. Each member is judged by its own witness, or its best pair."""
     tests = [(witness.variable, witness.pvalue) for witness in witnesses]
-    pairs = 1 if witnesses or analysis.corrected else len(analysis.detection.findings)
+    pairs = 1 if witnesses or result.corrected else len(result.detection.findings)
     if not witnesses:
         tests = [(name, f.pvalue) for f in findings for name in (f.a, f.b) if f.pvalue is not None]
     if not tests:
