@@ -58,7 +58,9 @@ class Hiding:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.study.data.notes
+        data = self.study.data
+        gaps = ["A method that takes no gaps gets only the complete rows."] if data.has_gaps else []
+        return (*data.notes, *gaps)
 
     def sample(self, rng: Generator) -> Dataset:
         """Return the data without the hidden variables, whose children are the confounded ones."""

@@ -98,3 +98,12 @@ def test_hiding_a_colour_of_the_light_tunnel_confounds_its_seven_sensors():
     files = {"data": LIGHT_TUNNEL / "data.csv", "graph": LIGHT_TUNNEL / "edges.csv"}
     dataset = sample(Table(**files, context="context", hide="red"))
     assert dataset.data.values.shape == (19_000, 19) and len(dataset.truth.confounded) == 21
+
+
+def test_gaps_stay_for_the_methods_that_take_them_and_a_note_says_so(table):
+    frame = pd.read_csv(table["data"])
+    frame.assign(a=frame.a.mask(frame.index < 7, 0)).to_csv(table["data"], index=False)
+    generator = Table(**table, hide="z", missing=(0,))
+    assert np.isnan(sample(generator).data.values).sum() == 7
+    assert "113 of 120 rows are complete" in " ".join(generator.notes)
+    assert "only the complete rows" in generator.notes[-1]

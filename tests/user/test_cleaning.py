@@ -431,3 +431,8 @@ def test_random_sound_tables_are_not_changed_so_cleaning_raises_no_alarm():
 def test_long_columns_of_measurements_are_no_counters(decimals):
     values = draw().normal(size=(3000, 40)).round(decimals)
     assert clean(values, context=np.arange(3000) % 6)[1] == ""
+
+
+def test_rare_events_that_never_meet_by_chance_are_no_dummies():
+    table = pd.DataFrame(draw().random((600, 30)) < 0.03).add_prefix("symptom_")
+    assert len(clean(table, context=np.arange(600) % 2)[0].variables) == 30

@@ -4,35 +4,50 @@ from collections.abc import Collection
 
 import numpy as np
 
+from coco.arrays import Floats
 from coco.graph import Graph
 from coco.inputs.clean.draft import Draft
 from coco.wording import quoted
 
-EXPECTED_OVERLAP = 12  # rows; where chance predicts as many and there is none, p is below 1e-5
+FALSE_ALARM = 1e-4  # for one table
+OVERLAP_IF_NAMED_ALIKE = 3  # rows; where chance predicts as many and there is none, p is 0.05
 
 
 def merge_dummies(draft: Draft, keep: Collection[str], graph: Graph | None) -> None:
     """Merge columns of 0 and 1 that are never 1 together. Apart, they would seem to share a cause."""
-    ones = {
-        name: draft.columns[name] == 1
-        for name in draft.numeric
-        if name not in keep and np.all(np.isnan(draft.columns[name]) | np.isin(draft.columns[name], (0, 1)))
-    }
-    left = sorted(ones, key=lambda name: -ones[name].sum())
+    names = [name for name in draft.numeric if name not in keep and _is_binary(draft.columns[name])]
+    if len(names) < 2:
+        return
+    ones = np.array([draft.columns[name] == 1 for name in names], dtype=np.float32)
+    known = np.array([~np.isnan(draft.columns[name]) for name in names], dtype=np.float32)
+    overlap, counts = ones @ ones.T, ones @ known.T
+    expected = counts * counts.T / np.maximum(known @ known.T, 1)  # the overlap of independent columns
+    stems = np.array([_stem(name) for name in names])
+    left = list(np.argsort(-counts.diagonal(), kind="stable"))
     while left:
         group = [left.pop(0)]
-        taken = ones[group[0]]
-        for name in list(left):
-            if (taken & ones[name]).any() or any(_linked(graph, name, other) for other in group):
+        family = [other for other in left if stems[other] == stems[group[0]] != ""]
+        block = np.ix_(group + family, group + family)
+        one_family = (
+            not np.triu(overlap[block], 1).any()
+            and np.triu(expected[block], 1).sum() >= OVERLAP_IF_NAMED_ALIKE
+        )
+        for other in list(left):
+            if overlap[other, group].any():
                 continue
-            both = draft.complete([name, group[0]])
-            expected = taken[both].sum() * ones[name][both].sum() / max(both.sum(), 1)
-            if expected >= EXPECTED_OVERLAP or _stem([*group, name]) or (taken | ones[name]).all():
-                group.append(name)
-                left.remove(name)
-                taken = taken | ones[name]
+            beyond_chance = np.exp(-expected[other, group].sum()) * len(names) ** 2 < FALSE_ALARM
+            completes = counts.diagonal()[[*group, other]].sum() == len(draft.rows)
+            if (beyond_chance or completes or (one_family and other in family)) and not any(
+                _linked(graph, names[other], names[member]) for member in group
+            ):
+                group.append(other)
+                left.remove(other)
         if len(group) > 1:
-            _merge(draft, [name for name in draft.columns if name in group])
+            _merge(draft, [names[member] for member in sorted(group)])
+
+
+def _is_binary(column: Floats) -> bool:
+    return bool(np.all((column == 0) | (column == 1) | np.isnan(column)))
 
 
 def _linked(graph: Graph | None, a: str, b: str) -> bool:
@@ -42,16 +57,14 @@ def _linked(graph: Graph | None, a: str, b: str) -> bool:
     return graph is not None and any(nx.has_path(graph.to_networkx(), *ends) for ends in ((a, b), (b, a)))
 
 
-def _stem(names: list[str]) -> str:
-    """Return "colour" for "colour_red" and "colour_rose", and "" for names that begin differently."""
-    stems = {name.rpartition("_")[0] for name in names}
-    shortest = min(stems, key=len)
-    return shortest if all(name.startswith(f"{shortest}_") for name in names) else ""
+def _stem(name: str) -> str:
+    """Return "colour" for "colour_red"."""
+    return name.rpartition("_")[0]
 
 
 def _merge(draft: Draft, group: list[str]) -> None:
-    merged = _stem(group)
-    if not merged or merged in draft.columns:
+    merged = min(map(_stem, group), key=len)
+    if not merged or merged in draft.columns or not all(name.startswith(merged) for name in group):
         merged = "/".join(group)
     codes = sum(code * draft.columns[name] for code, name in enumerate(group, start=1))
     draft.columns[merged], draft.levels[merged] = np.asarray(codes), ("none", *group)

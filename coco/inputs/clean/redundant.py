@@ -11,19 +11,24 @@ from coco.inputs.clean.draft import Draft
 from coco.stats.transforms import uniform_ranks
 from coco.wording import quoted
 
-FIRST_ROWS = 200  # columns that agree everywhere agree here, so these rows rule out most pairs at once
+FIRST_ROWS = 2000  # columns that agree everywhere agree here, so these rows rule out most pairs at once
 ROUNDING = (1e-7, 1e-3)  # the least and the greatest share of a variance that is put down to rounding
 
 
 def drop_duplicates(draft: Draft, named: Collection[str]) -> None:
     """Of columns that are one quantity in other units, on another scale or under other labels, keep one."""
     names = list(draft.columns)
-    heads = pd.DataFrame({name: draft.columns[name][:FIRST_ROWS] for name in names})
-    by_appearance = heads.apply(
-        lambda head: pd.factorize(head)[0] if head.nunique() <= MAX_CATEGORIES else head
-    )
-    differ = np.logical_and(*(each.corr("spearman").abs() < 1 - 1e-9 for each in (heads, by_appearance)))
-    for first, second in np.argwhere(np.triu(~differ, 1)):
+    if not names:
+        return
+    steps = np.sign(np.diff([draft.columns[name][:FIRST_ROWS] for name in names]))
+    # From one row to the next, copies change together, and numbers in one direction or in opposite ones.
+    directions = np.nan_to_num(steps)
+    changes, labelled = np.abs(directions), np.array([name in draft.levels for name in names])
+    alone = changes @ (steps == 0).T
+    monotone = np.abs(directions @ directions.T) == changes @ changes.T
+    for first, second in np.argwhere(
+        np.triu((alone + alone.T == 0) & (monotone | labelled | labelled[:, None]), 1)
+    ):
         a, b = names[first], names[second]
         if a in draft.columns and b in draft.columns and _same(draft, a, b):
             stays, goes = sorted((a, b), key=lambda name: (name not in named, *_preference(draft, name)))
@@ -33,7 +38,7 @@ def drop_duplicates(draft: Draft, named: Collection[str]) -> None:
 def _same(draft: Draft, a: str, b: str) -> bool:
     rows = draft.complete([a, b])
     x, y = draft.columns[a][rows], draft.columns[b][rows]
-    if rows.mean() < 0.5 * max(draft.complete([name]).mean() for name in (a, b)) or not np.ptp(x):
+    if rows.mean() <= 0.5 * max(draft.complete([name]).mean() for name in (a, b)) or not np.ptp(x):
         return False
     if a in draft.levels or b in draft.levels:
         return np.array_equal(pd.factorize(x)[0], pd.factorize(y)[0])
