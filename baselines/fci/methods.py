@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -51,6 +52,11 @@ class FciPooled:
     def needs(self) -> frozenset[Need]:
         return frozenset({Need.CLASS} if self.use_class else ())
 
+    def warm_up(self) -> None:
+        """Import the libraries that take seconds, so that an experiment does not count them as a run's."""
+        for module in ("baselines.fci.pag", "baselines.fci.nonparametric", "scipy.sparse.csgraph"):
+            import_module(module)
+
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         return self._search(_as_one_context(data, slice(None)), knowledge)
 
@@ -77,16 +83,18 @@ class FciPooled:
             edges = {(nodes.index(a), nodes.index(b)) for a, b in known.over(nodes).edges} if known else ()
             pag = find_pag(test, len(nodes), n_context, alpha=self.alpha, depth=depth, known_edges=edges)
             marks = pag[: len(nodes), : len(nodes)]
+        assumptions = ["Every conditional independence in the data comes from the graph (faithfulness)."]
+        if self.test == "fisherz":
+            assumptions.append("All effects are linear, and all noise is Gaussian.")
         return Detection(
             read_pairs(marks, nodes, data.variables, redundant, self.reading, known),
             graph=causal_edges(marks, nodes, data.variables),
             notes=(f"FCI used the {self.test} test and the {self.reading} reading of the PAG.", *notes),
-            assumptions=("Every conditional independence in the data comes from the graph (faithfulness).",)
-            + ("All effects are linear, and all noise is Gaussian.",) * (self.test == "fisherz"),
+            assumptions=tuple(assumptions),
         )
 
     def _test(self, data: MultiContextData) -> tuple["Test", int]:
-        """The test, and how many context nodes follow the variables. Several contexts make one such node."""
+        """Return the test, and the number of context nodes that follow the variables."""
         from baselines.fci.fisher_z import FisherZ
         from baselines.fci.nonparametric import ResidualTest
 
@@ -174,7 +182,7 @@ def _as_one_context(data: MultiContextData, rows: slice) -> MultiContextData:
 
 
 def _affordable_depth(nodes: int, depth: int | None) -> int | None:
-    """`depth`, or the largest below it at which the worst case stays within `MAX_TESTS`."""
+    """Return `depth`, or the largest below it at which the worst case stays within `MAX_TESTS`."""
     tests = 0
     for size in range(nodes - 1 if depth is None else min(depth + 1, nodes - 1)):
         tests += nodes * (nodes - 1) * math.comb(nodes - 2, size)

@@ -48,10 +48,11 @@ class ResidualTest:
     def __call__(self, x: int, y: int, given: Sequence[int]) -> float:
         statistics, ranks = self._table(given)
         x, y = self.place[x], self.place[y]
-        return float(chdtrc(freedom, statistics[x, y])) if (freedom := ranks[x] * ranks[y]) else 1.0
+        freedom = ranks[x] * ranks[y]
+        return float(chdtrc(freedom, statistics[x, y])) if freedom else 1.0
 
     def _all_pairs(self, given: Sequence[int]) -> tuple[Floats, Floats]:
-        """Each pair's sum of squared z-scores, and the number of features that each node has left."""
+        """Return each pair's sum of squared z-scores, and the number of features that each node has left."""
         features, spare = self._residual_features(given)
         whiteners = []
         for block in np.split(features, self.starts[1:]):
@@ -66,7 +67,7 @@ class ResidualTest:
         return by_node, np.add.reduceat(whitener.any(axis=1).astype(float), self.starts)
 
     def _residual_features(self, given: Sequence[int]) -> tuple[Floats, float]:
-        """Features × rows, and the share of the degrees of freedom that the regression leaves."""
+        """Return features × rows, and the share of the degrees of freedom that the regression leaves."""
         data = self.data
         strata = data.slices if len(data.variables) in given else (slice(None),)
         names = [data.variables[node] for node in given if node < len(data.variables)]
@@ -88,9 +89,10 @@ class ResidualTest:
 
 
 def context_shift_pvalue(data: MultiContextData, node: int, given: Sequence[int]) -> float:
-    """Is a variable independent of the context? By the fast shift test on consecutive contexts (Bonferroni).
+    """Return the p-value of the hypothesis that a variable is independent of the context.
 
-    If any two contexts differ then two consecutive ones do, so the cost is linear in the contexts.
+    The fast shift test compares consecutive contexts, with Bonferroni's correction. If any two contexts
+    differ then two consecutive ones do, so the cost is linear in the contexts.
     """
     first = np.arange(len(data.contexts) - 1)
     parents = [data.variables[other] for other in given]

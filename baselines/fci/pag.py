@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import product
+from itertools import chain, combinations, product
 from threading import Lock
+from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
@@ -12,7 +13,6 @@ from causallearn.graph.GeneralGraph import GeneralGraph
 from causallearn.graph.GraphNode import GraphNode
 from causallearn.search.ConstraintBased import FCI
 from causallearn.utils.cit import CIT_Base, register_ci_test
-from causallearn.utils.DepthChoiceGenerator import DepthChoiceGenerator
 from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 
 from coco.arrays import Ints
@@ -57,8 +57,9 @@ def find_pag(
     depth: int | None,
     known_edges: Edges = (),
 ) -> Ints:
-    """marks[i, j] is the mark at i on the edge between i and j: 0 none, -1 tail, 1 arrowhead, 2 circle.
+    """Return the PAG as a matrix of edge marks.
 
+    marks[i, j] is the mark at i on the edge between i and j: 0 none, -1 tail, 1 arrowhead, 2 circle.
     The context nodes follow the system nodes. They get the JCI assumptions (Mooij et al., 2020): no system
     variable causes one or shares a hidden cause with one, and they are never separated from each other.
     A known edge is never removed, and is oriented unless it is listed both ways.
@@ -90,17 +91,20 @@ def find_pag(
 
 @contextmanager
 def _adjusted_library(depth: int | None, kept: Edges) -> Iterator[None]:
-    """What `fci` has no argument for. With an unbounded depth, none of it changes the PAG."""
+    """Replace five internals of causal-learn, for which `fci` has no argument. Its version is pinned."""
     paths: dict[bytes, dict[tuple[str, str], bool]] = {}
 
-    def subsets(size: int, _: int) -> DepthChoiceGenerator:
-        return DepthChoiceGenerator(size, size if depth is None else depth)
+    def subsets(size: int, _: int) -> SimpleNamespace:
+        lengths = range(size + 1 if depth is None else depth + 1)
+        choices = chain.from_iterable(combinations(range(size), length) for length in lengths)
+        return SimpleNamespace(next=lambda: next(choices, None))
 
     def remembered_path(node_from: GraphNode, node_to: GraphNode, G: GeneralGraph) -> bool:
-        if (marks := G.graph.tobytes()) not in paths:
+        marks, ends = G.graph.tobytes(), (node_from.name, node_to.name)
+        if marks not in paths:
             paths.clear()
         known = paths.setdefault(marks, {})
-        if (ends := (node_from.name, node_to.name)) not in known:
+        if ends not in known:
             known[ends] = _search_path(node_from, node_to, G)
         return known[ends]
 
@@ -109,7 +113,8 @@ def _adjusted_library(depth: int | None, kept: Edges) -> Iterator[None]:
 
     changes: dict[str, Any] = {
         "print": lambda *_: None,  # it prints even when it is not verbose
-        "DepthChoiceGenerator": subsets,  # its Possible-D-Sep stage ignores `depth`
+        # Its Possible-D-Sep stage ignores `depth`, and loses subsets because they all share one list.
+        "DepthChoiceGenerator": subsets,
         "existsSemiDirectedPath": remembered_path,  # it repeats the same searches for every edge
         "getPossibleDsep": separators,  # it would try to separate the ends of edges that must stay
         "get_color_edges": lambda _: [],  # annotations that we do not read

@@ -32,7 +32,7 @@ def read_pairs(
     reading: str,
     known: Graph | None,
 ) -> tuple[Finding, ...]:
-    """The score ranks edges: 3 for <->, 2 with a circle and no tail, else 1; 4 more beyond the class."""
+    """Return the findings. An edge scores 3 if <->, 1 with a tail, else 2; and 4 more beyond the class."""
     position = {name: index for index, name in enumerate(nodes)}
 
     def judge(a: str, b: str) -> Finding:
@@ -51,7 +51,7 @@ def read_pairs(
 
 
 def causal_edges(marks: Ints, nodes: Sequence[str], variables: Sequence[str]) -> Graph:
-    """The --> edges. Errors of the tests can make FCI orient a cycle; edges on one are left undirected."""
+    """Return the --> edges. Errors of the tests can make FCI orient a cycle, which is left undirected."""
     from scipy.sparse.csgraph import connected_components
 
     directed = (marks == TAIL) & (marks.T == ARROW)

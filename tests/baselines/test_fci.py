@@ -61,6 +61,18 @@ def test_with_an_oracle_jci_gives_the_skeleton_and_no_wrong_arrowhead(n_context)
     assert bidirected >= 5
 
 
+def test_a_bounded_search_tries_every_subset_of_possible_d_sep():
+    """Only the Possible-D-Sep stage separates A and E."""
+    dag = nx.DiGraph(map(tuple, ("BE", "DA", "CB", "CD", "FA", "HE", "1A", "1B", "2D", "2E")))
+    for rng in map(RNG, range(30)):
+        names = rng.permutation(list("ABCDEFH")).tolist()
+
+        def oracle(x, y, given, names=names):
+            return float(nx.is_d_separator(dag, {names[x]}, {names[y]}, {names[node] for node in given}))
+
+        assert find_pag(oracle, 7, alpha=0.5, depth=3)[names.index("A"), names.index("E")] == 0
+
+
 def test_fisher_z_gives_causal_learns_pvalues_and_pag():
     for seed in range(4):
         values = Eq3(n_variables=7, n_rows=100).sample(RNG(seed)).data.values.copy()
