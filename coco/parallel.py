@@ -1,10 +1,11 @@
 """Spreading a method's work over threads, with progress on long runs."""
 
 import logging
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
-from typing import TypeVar
+from threading import Lock
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
@@ -16,6 +17,9 @@ Value = TypeVar("Value")
 progress_log = logging.getLogger("coco.progress")  # bars show when this is enabled for INFO
 SECONDS_BEFORE_PROGRESS = 2
 
+_limits: list[Any] = []  # one for each open `one_blas_thread` block
+_limits_lock = Lock()
+
 
 def threads(jobs: int) -> AbstractContextManager[object]:
     """Inside this block, `each` uses `jobs` threads. NumPy releases the interpreter lock for large work."""
@@ -23,20 +27,30 @@ def threads(jobs: int) -> AbstractContextManager[object]:
 
 
 def each(work: Callable[[Item], Value], items: Sequence[Item], label: str) -> list[Value]:
-    """`work` on every item, in order. It must not share a random generator between items."""
+    """Return `work` of every item, in order. It must not share a random generator between items."""
     results = Parallel(require="sharedmem", return_as="generator")(delayed(work)(item) for item in items)
     return list(progress(label, iterable=results, total=len(items)))
 
 
 def progress(label: str, **counts: object) -> tqdm:
-    """A bar on standard error that appears only once the work has proved long."""
+    """Return a bar on standard error that appears only once the work has proved long."""
     quiet = not progress_log.isEnabledFor(logging.INFO)
     return tqdm(desc=label, delay=SECONDS_BEFORE_PROGRESS, leave=False, disable=quiet, **counts)
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """Our matrices are small: BLAS threads slow them down and make sums depend on the machine."""
-    return _blas().limit(limits=1, user_api="blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Limit BLAS to one thread: more slow our small matrices down, and make sums depend on the machine.
+
+    The limit is the whole process's. Where blocks overlap in threads, the last to end lifts it.
+    """
+    with _limits_lock:
+        _limits.append(_blas().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _limits_lock:
+            _limits.pop().restore_original_limits()  # newest first, so the oldest has the user's setting
 
 
 @cache
