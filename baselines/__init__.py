@@ -1,1 +1,5 @@
 """The methods that CoCo is compared with."""
+
+from pkgutil import extend_path
+
+__path__ = extend_path(__path__, __name__)  # a user's own folder of this name stays importable

@@ -1,1 +1,5 @@
 """Hydra configuration, shipped as a package so that it is found from any folder."""
+
+from pkgutil import extend_path
+
+__path__ = extend_path(__path__, __name__)  # a user's own folder of this name stays importable

@@ -2,6 +2,8 @@
 defaults:
   - _self_
   - experiment: ???
+  - override hydra/hydra_logging: none # Hydra's own would show every library's INFO lines
+  - override hydra/job_logging: none
 
 out: null # results/<experiment>
 seed: 0

@@ -13,7 +13,8 @@ COMMANDS = {
     "simulate": "write a synthetic data set, with its graph and its truth",
     "run": "run an experiment or a sweep",
     "report": "rebuild figures, tables and the report from stored results",
-    "check": "run the contract tests on a method",
+    "merge": "combine the results of several runs in one store and report",
+    "check": "run the contract tests on a method or a generator",
 }
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

@@ -1,4 +1,4 @@
-"""`coco check`: the contract tests, on a built-in or a user's method."""
+"""`coco check`: the contract tests, on a built-in or a user's method or generator."""
 
 import argparse
 import inspect
@@ -7,51 +7,58 @@ from pathlib import Path
 
 from coco.errors import InputError
 from coco.wording import counted, listed
-from experiments.harness.config.folders import add_config_dir, search_path, use_folders
+from experiments.commands.settings import parse_settings
+from experiments.harness.config.folders import add_config_dir, import_from, search_path, use_folders
 
 BROKEN = 1
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="coco check", description="Test that a method keeps the promises that experiments rely on."
-    )
-    parser.add_argument(
-        "method", metavar="METHOD", help="a name in conf/method, module.Class, or a Python file"
-    )
-    parser.add_argument("parameters", nargs="*", metavar="key=value", help="the method's parameters")
-    parser.add_argument("--time-limit", type=float, default=60, metavar="SECONDS", help="for each check (60)")
-    parser.add_argument("--memory-limit", type=float, default=4, metavar="GB", help="for each check (4)")
-    add_config_dir(parser)
-    arguments = parser.parse_intermixed_args(argv)
-
-    from omegaconf import OmegaConf
-
+    arguments = _parser().parse_intermixed_args(argv)
+    # Imported late, so that help and usage errors come at once.
     from coco.outputs.escape import for_terminal
+    from experiments.harness.check import generators, methods, probes
     from experiments.harness.config.catalogue import Catalogue
-    from experiments.harness.config.groups import as_input_error, plain
-    from experiments.harness.contract import Subject, breaches
-    from experiments.harness.run.supervisor import Limits
+    from experiments.harness.config.experiment import Limits
 
     catalogue = Catalogue(use_folders(arguments.config_dir))
-    name = _class_in(Path(arguments.method)) if arguments.method.endswith(".py") else arguments.method
-    with as_input_error():
-        parameters = plain(OmegaConf.from_dotlist(arguments.parameters))
-    method = catalogue.method(name, parameters)
-    limits, failed = Limits(arguments.time_limit, arguments.memory_limit), 0
-    for promise, breach in breaches(Subject(method.detector, method.knowledge), search_path(), limits):
-        print(
-            for_terminal(f"FAILED  {promise}\n        {breach}") if breach else f"ok      {promise}",
-            flush=True,
-        )
+    name = _class_in(Path(arguments.name)) if arguments.name.endswith(".py") else arguments.name
+    parameters = parse_settings(arguments.parameters)
+    limits = Limits(arguments.time_limit, arguments.memory_limit)
+    if catalogue.is_generator(name):
+        _, generator = catalogue.generator({"use": name, **parameters})
+        results = probes.breaches(generator, generators.CHECKS, search_path(), limits)
+    else:
+        method = catalogue.method(name, parameters)
+        subject = methods.Subject(method.detector, method.knowledge)
+        results = probes.breaches(subject, methods.CHECKS, search_path(), limits)
+    failed = 0
+    for promise, breach in results:
+        line = f"FAILED  {promise}\n        {breach}" if breach else f"ok      {promise}"
+        print(for_terminal(line), flush=True)
         failed += bool(breach)
     print(f"{name} fails {counted(failed, 'check')}." if failed else f"{name} keeps the contract.")
     return BROKEN if failed else 0
 
 
-def _class_in(file: Path) -> str:
-    from experiments.harness.config.folders import import_from
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="coco check",
+        description="Test that a method or a generator keeps the promises that experiments rely on.",
+    )
+    add = parser.add_argument
+    add(
+        "name", metavar="NAME", help="a name in conf/method or conf/generator, module.Class, or a Python file"
+    )
+    add("parameters", nargs="*", metavar="key=value", help="its parameters")
+    add("--time-limit", type=float, default=60, metavar="SECONDS", help="for each check (60)")
+    add("--memory-limit", type=float, default=4, metavar="GB", help="for each check (4)")
+    add_config_dir(parser)
+    return parser
 
+
+def _class_in(file: Path) -> str:
+    """Return the file's one method as `module.Class`, or its one generator if it has no method."""
     if not file.is_file():
         raise InputError(f"There is no file {file}.")
     import_from([str(file.resolve().parent)])
@@ -59,13 +66,13 @@ def _class_in(file: Path) -> str:
         module = import_module(file.stem)
     except Exception as error:
         raise InputError(f"Cannot import {file}: {type(error).__name__}: {error}") from error
-    classes = inspect.getmembers(module, inspect.isclass)
-    names = [
-        f"{file.stem}.{name}"
-        for name, kind in classes
-        if kind.__module__ == file.stem and hasattr(kind, "detect")
+    classes = [
+        item for item in inspect.getmembers(module, inspect.isclass) if item[1].__module__ == file.stem
     ]
-    if len(names) != 1:
-        advice = f"Name one of {listed(names)}." if names else "It needs a class with a method `detect`."
-        raise InputError(f"{file} holds {counted(len(names), 'method')}. {advice}")
-    return names[0]
+    for kind, function in (("method", "detect"), ("generator", "sample")):
+        names = [f"{file.stem}.{name}" for name, found in classes if hasattr(found, function)]
+        if len(names) == 1:
+            return names[0]
+        if names:
+            raise InputError(f"{file} holds {counted(len(names), kind)}. Name one of {listed(names)}.")
+    raise InputError(f"{file} needs a class with `detect`, for a method, or with `sample`, for a generator.")

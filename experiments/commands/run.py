@@ -31,18 +31,21 @@ MOST_LINES_SHOWN = 60
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     folders = use_folders(arguments.config_dir)
-
+    # Imported late, so that help and usage errors come at once.
     from experiments.harness.config import compose
     from experiments.harness.config.catalogue import Catalogue
     from experiments.harness.run import launch
     from experiments.harness.run.plan import plan_of
     from experiments.harness.run.pool import worker_count
-    from experiments.harness.run.runner import compute, tuned
+    from experiments.harness.run.runner import compute
     from experiments.harness.store import Store
+    from experiments.report.build import write_report
+    from experiments.report.section import file_name
 
     catalogue, overrides = Catalogue(folders), compose.for_hydra(arguments.overrides, folders)
     if arguments.cfg:
-        return launch.hydra_main(lambda _: None, [*overrides, "--cfg", arguments.cfg])
+        compose.show_config(overrides, arguments.cfg)
+        return 0
     experiments = compose.experiments_of(overrides, arguments.multirun, catalogue)
     plan = plan_of(experiments, catalogue, shlex.join(["coco", "run", *argv]))
     for experiment in experiments:
@@ -50,21 +53,21 @@ def main(argv: list[str]) -> int:
     first = experiments[0]
     if "out" in first.swept:
         raise InputError("A sweep has one out= folder, where its points are combined.")
-    launcher = launch.wants_launcher(overrides, arguments.multirun)
-    store = Store.create(Path(str(first.out)) if first.out is not None else _default_folder(overrides))
+    launcher = launch.chosen_launcher(overrides, arguments.multirun)
+    folder = _default_folder(overrides) if first.out is None else Path(str(first.out))
+    store = Store.create(folder, [launch.LAUNCHER_FOLDER, *map(file_name, plan.layouts)])
     store.save_layouts(plan.layouts, plan.fingerprints.codes.values())
     if launcher:
-        launch.through_launcher(overrides, folders, store)
-        plan = tuned(plan, store)
+        launch.through_launcher(launcher, overrides, plan, store)
+        plan = plan.tuned(store)
     else:
         plan = compute(plan, store, jobs=first.jobs, dask=first.dask)
     store.save_layouts(plan.layouts, ())  # another command may have put its own there meanwhile
 
-    from experiments.report.build import write_report
-
     report = write_report(store, worker_count(first.jobs))
     _show(report, list(plan.layouts))
-    if lacking := len({key for job in plan.jobs.values() for key in job.runs} - store.finished()):
+    lacking = len({key for job in plan.jobs.values() for key in job.runs} - store.finished())
+    if lacking:
         print(
             f"{counted(lacking, 'run')} failed; see failures.csv. The same command retries them.",
             file=sys.stderr,
@@ -101,7 +104,7 @@ def _default_folder(overrides: list[str]) -> Path:
 
 
 def _show(report: "Report", names: list[str]) -> None:
-    """The first table of a single experiment, if it fits on a screen."""
+    """Print the first table of a single experiment, if it fits on a screen."""
     from coco.outputs.escape import for_terminal
 
     blocks = (block for section in report.sections if [section.name] == names for block in section.blocks)

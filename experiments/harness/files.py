@@ -4,12 +4,11 @@ import hashlib
 import os
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
 from coco.errors import InputError
 
-MAX_FILES = 20_000
+MAX_FILES = 100_000
 # A folder that holds one of these is a result store, an environment or a cache, and is nobody's input.
 MARKERS = {"results.sqlite", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 
@@ -17,10 +16,7 @@ MARKERS = {"results.sqlite", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 def content_digest(path: Path) -> str:
     """Return the hash of a file, or of a folder's files and their names. It is empty if there is neither."""
     if path.is_dir():
-        files = list(islice(files_under(path), MAX_FILES + 1))
-        if len(files) > MAX_FILES:
-            raise InputError(f"A parameter names the folder {path}, which has over {MAX_FILES:,} files.")
-        inside = [(str(file.relative_to(path)), content_digest(file)) for file in files]
+        inside = [(str(file.relative_to(path)), content_digest(file)) for file in files_under(path)]
         return hashlib.sha256(repr(inside).encode()).hexdigest()
     if not path.is_file() or not os.access(path, os.R_OK):
         return ""
@@ -30,13 +26,19 @@ def content_digest(path: Path) -> str:
 
 def files_under(root: Path) -> Iterator[Path]:
     """Yield a folder's files in a fixed order, without hidden folders, stores, environments and caches."""
-    seen = set()
+    seen, count = set(), 0
     for folder, subfolders, files in os.walk(root, followlinks=True):
         real = os.path.realpath(folder)
         if real in seen or (folder != str(root) and MARKERS.intersection(subfolders + files)):
             subfolders.clear()
             continue
         seen.add(real)
+        count += len(files)
+        if count > MAX_FILES:
+            raise InputError(
+                f"Results depend on the folder {root}, which is past the limit of {MAX_FILES:,} files. "
+                "Give your code and its inputs a folder of their own."
+            )
         subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__pycache__")))
         yield from (Path(folder, name) for name in sorted(files))
 

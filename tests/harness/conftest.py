@@ -2,10 +2,12 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
 from experiments.cli import main
@@ -80,6 +82,11 @@ class Desk:
         """The process of each call of `mine.Logged`."""
         log = self.folder / "calls"
         return [int(line) for line in log.read_text().split()] if log.exists() else []
+
+    def has_ended(self, pid):
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+        return True
 
     def wait_until(self, condition, seconds=120):
         deadline = time.monotonic() + seconds

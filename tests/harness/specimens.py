@@ -94,6 +94,25 @@ class Starves(Failing):
         time.sleep(len(hoard))
 
 
+class Delegates(Failing):
+    def fail(self):
+        program = (
+            "import time\nheld = b'x' * 2**29\nwhile time.process_time() < 0.3: pass\nexit('no licence')"
+        )
+        subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
+
+
+class Wanders(Plain):
+    def warm_up(self):
+        if not (FOLDER / "calls").exists():
+            time.sleep(1.2)
+
+    def before(self, data, knowledge):
+        log_call()
+        Path("mended").read_text()
+        os.chdir("out")
+
+
 class Sometimes(Failing):
     def before(self, data, knowledge):
         if data.ranks(data.variables[0])[0] > 0.5:
@@ -111,6 +130,20 @@ class Peeks(Plain):
 class GlobalRandom(Plain):
     def score(self, data, a, b, rng):
         return np.random.rand()  # noqa: NPY002
+
+
+class Subsamples(Plain):
+    """Its verdicts happen not to depend on the rows that it draws."""
+
+    def before(self, data, knowledge):
+        if data.sizes[0] > 200:
+            np.random.choice(data.sizes[0], 200)  # noqa: NPY002
+
+
+class SeedsGlobal(GlobalRandom):
+    def detect(self, data, knowledge, *, rng):
+        np.random.seed(rng.integers(2**32))  # noqa: NPY002
+        return super().detect(data, knowledge, rng=rng)
 
 
 class Hashes(Plain):

@@ -5,27 +5,25 @@ from pathlib import Path
 
 import pytest
 
-from experiments.harness import contract
+from experiments.harness.check import methods, probes
 from experiments.harness.config.catalogue import Catalogue, names
 
-CHECKS = (
-    contract.answers,
-    contract.repeats,
-    contract.forgets,
-    contract.leaves_input_alone,
-    contract.ignores_names,
-    contract.copes,
-)
+PAGE = (Path(__file__).parents[2] / "docs/adding-a-method.md").read_text(encoding="utf-8")
+BUILT_IN = [name for name in names("method") if "rivals" not in Catalogue().files("method")[name].read_text()]
+
+
+def documented_files():
+    return dict(re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", PAGE, re.DOTALL))
 
 
 def broken_by(name):
     method = Catalogue().method(name, {})
-    subject = contract.Subject(method.detector, method.knowledge)
-    outcomes = {check.__name__: contract.Probe(check, deepcopy(subject))(None) for check in CHECKS}
+    subject = methods.Subject(method.detector, method.knowledge)
+    outcomes = {check.__name__: probes.Probe(check, deepcopy(subject))(None) for check in methods.CHECKS}
     return {name: outcome["message"] for name, outcome in outcomes.items() if "message" in outcome}
 
 
-@pytest.mark.parametrize("name", names("method"))
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_built_in_methods_keep_the_contract(name):
     assert broken_by(name) == {}
 
@@ -34,6 +32,7 @@ def test_built_in_methods_keep_the_contract(name):
     ("name", "check"),
     [
         ("GlobalRandom", "repeats"),
+        ("Subsamples", "repeats"),
         ("Remembers", "forgets"),
         ("Scribbles", "leaves_input_alone"),
         ("ReadsNames", "ignores_names"),
@@ -42,6 +41,24 @@ def test_built_in_methods_keep_the_contract(name):
 )
 def test_each_check_catches_its_breach_and_no_other(desk, name, check):
     assert list(broken_by(f"mine.{name}")) == [check]
+
+
+def test_a_method_may_seed_the_global_generator_from_rng(desk):
+    assert broken_by("mine.SeedsGlobal") == {}
+
+
+@pytest.mark.parametrize(
+    ("change", "status", "message"),
+    [
+        (("", ""), 0, "keeps the contract"),
+        (("rng.normal(size", "__import__('numpy').random.normal(size"), 1, "FAILED  Takes its randomness"),
+        (('("a", "b")]', '("a", "x")]'), 1, "two variables of the data"),
+    ],
+)
+def test_a_generator_is_checked(desk, capsys, change, status, message):
+    desk.write("drift.py", documented_files()["drift.py"].replace(*change))
+    assert desk.coco("check", "drift.py", "strength=2") == status
+    assert message in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -63,10 +80,9 @@ def test_the_command_names_what_is_wrong(desk, capsys, words, status, message):
 
 
 def test_the_worked_example_runs_as_documented(desk):
-    page = (Path(__file__).parents[2] / "docs/adding-a-method.md").read_text(encoding="utf-8")
-    for name, text in re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
+    for name, text in documented_files().items():
         desk.write(name, text)
-    commands = re.findall("^coco (.*)", page, re.MULTILINE)
+    commands = re.findall("^coco (.*)", PAGE, re.MULTILINE)
 
     assert [desk.coco(*shlex.split(command)) for command in commands] == [0] * 4
 

@@ -6,8 +6,20 @@ import psutil
 import pytest
 
 from experiments.harness.config.compose import launcher_config
+from experiments.harness.run import cluster as cluster_module
 
 SWEEP = ("methods=[mine.Plain,random]", "repetitions=3", "generator.n_latents=1,2")
+# The first point kills its own job, and the second outlasts it.
+LOSSY = """
+import os, signal, time
+from mine import Plain
+
+class Lossy(Plain):
+    def before(self, data, knowledge):
+        if self.offset == 0:
+            os.kill(os.getppid(), signal.SIGKILL)
+        time.sleep(6 if self.offset < 2 else 0)
+"""
 LOOPBACK = {
     "host": "127.0.0.1",
     "dashboard_address": "127.0.0.1:0",
@@ -22,10 +34,37 @@ def test_a_launcher_gives_the_same_results_in_one_report(desk, launcher):
     printed = process.communicate(timeout=240)
 
     assert process.returncode == 0, printed
+    assert "fontTools" not in "".join(printed)
     assert (desk.folder / "out/launcher/1").is_dir()
     assert (desk.folder / "out/sweep/by_n_latents.pdf").exists()
     desk.compute(*SWEEP, out="plain")
     assert desk.outputs() == desk.outputs("plain")
+
+
+def test_a_lost_job_does_not_end_the_wait_for_the_others(desk, capfd, monkeypatch):
+    submitit = pytest.importorskip("submitit")
+    desk.write("lossy.py", LOSSY)
+    monkeypatch.setattr("experiments.harness.run.launch.MAX_ARRAY_SIZE", 2)
+    sizes, submit = [], submitit.AutoExecutor.map_array
+
+    def counting(executor, function, *columns):
+        sizes.append(len(columns[0]))
+        return submit(executor, function, *columns)
+
+    monkeypatch.setattr(submitit.AutoExecutor, "map_array", counting)
+    points = ("-m", "methods=[lossy.Lossy]", "repetitions=1", "method.offset=0,1,2")
+
+    assert desk.coco(*desk.sweep(*points, "hydra/launcher=submitit_local")) == 1
+
+    assert list(desk.csv()["status"]) == ["missing", "ok", "ok"] and sizes == [2, 1]
+    assert "fontTools" not in "".join(capfd.readouterr())
+
+
+def test_slurm_without_sbatch_is_bad_input(desk, capsys, monkeypatch):
+    pytest.importorskip("hydra_plugins.hydra_submitit_launcher")
+    monkeypatch.setenv("PATH", "")
+    assert desk.coco(*desk.sweep("-m", *SWEEP, "hydra/launcher=slurm")) == 2
+    assert "sbatch" in capsys.readouterr().err and not (desk.folder / "out").exists()
 
 
 def test_the_slurm_configuration_composes():
@@ -79,9 +118,37 @@ def test_a_cluster_of_one_thread_is_used_and_a_task_that_it_gives_up_on_ends_the
         assert process.returncode == 2
 
 
+def test_a_dask_worker_without_the_project_is_named_and_survives(desk, capsys):
+    distributed = pytest.importorskip("distributed")
+    with (
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **LOOPBACK) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        client.run(exec, "import sys; sys.modules['experiments'] = None", {})
+        before = client.run(os.getpid)
+        assert desk.coco(*desk.sweep("methods=[random]", f"dask={cluster.scheduler_address}")) == 2
+        assert client.run(os.getpid) == before
+    assert "Install this release" in capsys.readouterr().err
+
+
+def test_a_cluster_that_grows_is_given_more_jobs(desk, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster_module, "JOBS_FOR_EACH_THREAD", 1)
+    desk.write("stall", "")
+    desk.write("calls", "0 0 0 ")  # so that every call stalls
+    jobs = list(desk.plan("methods=[mine.Logged]", "repetitions=3").jobs.values())
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **LOOPBACK) as cluster:
+        batches = cluster_module.on_dask(jobs, cluster.scheduler_address)
+        desk.wait_until(lambda: next(batches) == [] and len(desk.calls()) == 4)
+        cluster.scale(2)
+        desk.wait_until(lambda: next(batches) == [] and len(desk.calls()) == 5)
+        batches.close()
+        desk.wait_until(lambda: all(map(desk.has_ended, desk.calls()[3:])))
+
+
 def test_a_scheduler_that_does_not_answer_is_named(desk, capsys, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("experiments.harness.run.dask_backend.SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("experiments.harness.run.cluster.SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

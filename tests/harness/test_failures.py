@@ -3,20 +3,12 @@
 import os
 import resource
 import signal
-from contextlib import suppress
 
-import psutil
 import pytest
 
 from experiments.harness.store import Store
 
 LOGGED = ("methods=[mine.Logged]", "repetitions=8")
-
-
-def is_gone(pid):
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def test_each_failure_is_a_row_that_is_shown_counted_and_retried(desk, capfd):
@@ -41,7 +33,7 @@ def test_each_failure_is_a_row_that_is_shown_counted_and_retried(desk, capfd):
     assert (desk.folder / "out/sweep/means.md").read_text().count("(1 of 1 failed)") == 3 * len(expected)
     assert desk.csv("out/failures.csv")["runs"].sum() == len(expected)
     assert "&lt;b&gt;on purpose" in (desk.folder / "out/report.html").read_text()
-    desk.wait_until(lambda: is_gone(int((desk.folder / "child").read_text())))
+    desk.wait_until(lambda: desk.has_ended(int((desk.folder / "child").read_text())))
 
     desk.write("mended", "")
     assert desk.coco(*command) == 0
@@ -63,7 +55,7 @@ def test_an_interrupted_command_leaves_no_worker_and_goes_on(desk, sent, status)
 
     assert "Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == status
-    desk.wait_until(lambda: is_gone(desk.calls()[-1]))
+    desk.wait_until(lambda: desk.has_ended(desk.calls()[-1]))
     assert desk.outputs()[0].count(",missing,") == 5
     (desk.folder / "stall").unlink()
     desk.compute(*LOGGED)
@@ -116,6 +108,24 @@ def test_two_commands_at_once_give_the_results_of_one(desk):
     assert Store.open(desk.folder / "out").select("PRAGMA integrity_check") == [("ok",)]
     desk.compute(*overrides[0], out="alone")
     assert desk.outputs()[1] == desk.outputs("alone")[1]
+
+
+def test_a_program_that_a_method_starts_is_measured_and_its_errors_are_kept(desk):
+    rows = desk.compute("methods=[mine.Plain,mine.Delegates,mine.Raises]", "repetitions=1")
+    plain, delegates, raises = rows.to_dict("records")
+    logs = Store.open(desk.folder / "out").logs()
+
+    assert delegates["cpu_seconds"] >= 0.3  # the program spins until its own clock says so
+    assert delegates["peak_mb"] > 400 > plain["peak_mb"]
+    assert "no licence" in delegates["message"] and "no licence" in logs[delegates["run"]]
+    assert "Traceback" in logs[raises["run"]] and "in fail" in logs[raises["run"]]
+    assert plain["run"] not in logs
+
+
+def test_warming_up_is_not_limited_and_a_change_of_folder_is_undone(desk):
+    desk.write("mended", "")
+    rows = desk.compute("methods=[mine.Wanders]", "repetitions=2", "time_limit=1")
+    assert list(rows["status"]) == ["ok", "ok"]
 
 
 def test_a_generator_that_fails_fails_its_runs(desk):

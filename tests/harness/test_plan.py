@@ -5,17 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from experiments.harness.config.catalogue import names
-from experiments.harness.run.runner import compute
-from experiments.harness.store import Store
+from coco.errors import InputError
+from experiments.harness.config.catalogue import Catalogue, names
 
-HELPED = """
-from mine import Plain
-
-class Helped(Plain):
-    def score(self, data, a, b, rng):
-        import helper
-        return helper.SCORE
+NAMED = """
+class Named:
+    def __init__(self, hide: str | tuple = "", n_target_rows: int = 0): ...
+    def sample(self, rng): ...
 """
 
 
@@ -58,6 +54,12 @@ def settings(plan, *columns):
         ("seed=x", "whole number"),
         ("time_limit=0", "above 0"),
         ("metrics=[f2]", "Did you mean 'f1'"),
+        ("metrics=[f1,absent.score]", "Cannot import 'absent.score'"),
+        ("-m generator=glob(e*)", "List the names"),
+        ("method.coco.knowledge=order", "needs knowledge=class"),
+        ("method.coco.tune.alpha=0.1", "list of values to try"),
+        ("method.coco.tune.alpha=[0.1,2]", "between 0 and 1"),
+        ("tuning.metric=f2", "Did you mean 'f1'"),
         ("report=absent.draw", "Cannot import"),
         ("-m out=a,b hydra/launcher=jobib", "jobib"),
         ("hydra/launcher=joblib", "Add -m"),
@@ -71,11 +73,38 @@ def test_bad_input_is_refused_before_any_work(desk, capsys, words, message):
     assert not (desk.folder / "out").exists()
 
 
-def test_a_folder_with_someone_elses_results_is_left_alone(desk, capsys):
-    desk.write("out/results.csv", "mine")
+@pytest.mark.parametrize("name", ["results.csv", "failures.csv", "sweep/means.csv", "sweep/methods.pdf"])
+def test_a_folder_with_someone_elses_results_is_left_alone(desk, capsys, name):
+    desk.write(f"out/{name}", "mine")
     assert desk.coco(*desk.sweep("methods=[random]")) == 2
     assert "would be overwritten" in capsys.readouterr().err
-    assert (desk.folder / "out/results.csv").read_text() == "mine"
+    assert [path.read_text() for path in (desk.folder / "out").rglob("*.*")] == ["mine"]
+
+
+def test_a_method_file_may_have_a_defaults_list(desk):
+    desk.write("conf/method/strict.yaml", "defaults: [coco]\nalpha: 0.01\nshift_alpha: ${alpha}")
+    method = Catalogue().method("strict", {})
+    assert (method.detector.alpha, method.detector.shift_alpha) == (0.01, 0.01)
+    assert (method.label, method.knowledge, method.detector.name) == ("strict", "class", "coco")
+
+
+def test_names_stay_names(desk):
+    desk.write("named.py", NAMED)
+    overrides = ("generator=named.Named", "generator.n_target_rows=3")
+    plan = desk.plan(*overrides, "generator.hide=Größe,NO,'1e3',[高さ, a b]", small=False)
+    assert list(dict(settings(plan, "hide", "n_target_rows")).items()) == [
+        (name, 3) for name in ("Größe", "NO", "1e3", "高さ, a b")
+    ]
+    with pytest.raises(InputError, match="in quotes"):
+        desk.plan(*overrides, "generator.hide=1e3", small=False)
+
+
+def test_a_method_is_left_out_of_a_panel_that_tells_it_too_little(desk):
+    panels = "{blind: {set: {method.knowledge: none}}, told: {set: {method.knowledge: dag}}}"
+    desk.write("conf/experiment/tracks.yaml", f"# @package _global_\nmethods: [coco]\npanels: {panels}")
+    assert settings(desk.plan(experiment="tracks"), "panel", "knowledge") == [("told", "dag")]
+    with pytest.raises(InputError, match="coco needs more than knowledge=none"):
+        desk.plan("only=[blind]", experiment="tracks")
 
 
 def test_a_sweep_and_a_grid_ask_for_the_same_runs(desk):
@@ -104,35 +133,6 @@ def test_more_methods_and_repetitions_compute_only_what_is_new(desk):
     assert len(desk.calls()) == 5
     assert (rows.groupby("repetition")["dataset"].nunique() == 1).all() and rows["dataset"].nunique() == 5
     assert (rows.query("method == 'mine.Peeks'")["alarm"] == 0).all()  # it saw neither truth nor graph
-
-
-def test_a_run_depends_on_the_code_that_it_can_import_and_no_other(desk):
-    def planned():
-        return desk.plan("methods=[helped.Helped]", "repetitions=1")
-
-    desk.write("helped.py", HELPED)
-    desk.write("helper.py", "SCORE = 0\n")
-    first = planned()
-    desk.write("helper.py", '"""Now explained."""\nSCORE  =  0  # low\n')
-    desk.write("unrelated.py", "SCORE = 1\n")
-    assert keys(planned()) == keys(first)
-    current = planned()
-    (desk.folder / "helper.py").write_text("SCORE = 1\n")
-    assert keys(planned()).isdisjoint(keys(first))
-    covered = set(first.fingerprints.sources)
-    assert {"helped", "helper", "mine", "synth.eq3", "coco.metrics"} <= covered
-    assert not any(name.startswith(("experiments.report", "baselines", "coco.plus")) for name in covered)
-
-    store = Store.create(desk.folder / "out")
-    compute(current, store, jobs=1)  # planned on the earlier helper
-    [(status, message)] = store.select("SELECT status, message FROM runs")
-    assert status == "error" and "helper differs" in message
-
-
-def test_a_run_depends_on_the_versions_of_its_libraries(desk, monkeypatch):
-    before = keys(desk.plan("methods=[random]"))
-    monkeypatch.setattr("experiments.harness.run.fingerprint.version_of", lambda library: "0")
-    assert before.isdisjoint(keys(desk.plan("methods=[random]")))
 
 
 def test_a_users_folders_may_have_the_names_of_ours(desk):

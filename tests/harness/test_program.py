@@ -68,7 +68,7 @@ def test_a_perl_script_runs_in_a_sweep_and_counts_in_the_key(edges, capfd):
     edges.write("my edges.pl", "die 'out of luck';")
     failed = edges.compute("methods=[edges]", "repetitions=2", "method.edges.level=3")
     assert list(failed["status"]) == ["error"] * 2
-    assert failed["message"].str.contains("exited with status").all()
+    assert failed["message"].str.contains("exited with status.*out of luck").all()
 
 
 @needs_perl

@@ -37,6 +37,10 @@ DAGS = [kind for kind in KNOWLEDGE if kind.startswith("dag")]
 MET_BY = {Need.QUESTION: ["roles"], Need.TIERS: ["order"], Need.CLASS: ["class", *DAGS], Need.DAG: DAGS}
 
 
+class UnmetNeedError(InputError):
+    """A method is told less than it needs."""
+
+
 @dataclass(frozen=True)
 class Method:
     """A detector, what it is told, how it is shown, and the values among which tuning chooses."""
@@ -116,6 +120,12 @@ class Catalogue:
         shown["oracle"] = shown.get("oracle", False) or Need.TRUTH in detector.needs
         return Method(recipe, detector, **shown)
 
+    def is_generator(self, name: str) -> bool:
+        """Return whether a name, or `module.Class`, stands for a generator and not for a method."""
+        if "." in name:
+            return hasattr(locate(name), "sample") and not hasattr(locate(name), "detect")
+        return name in self.files("generator") and name not in self.files("method")
+
     def generator(self, spec: Mapping[str, Any]) -> tuple[Recipe, "DataGenerator"]:
         """Build a generator, and return it with its recipe."""
         recipe = self.recipe("generator", spec)
@@ -156,7 +166,7 @@ def _knowledge(name: str, detector: Detector, chosen: str | None) -> str:
         return enough[0]
     require_choice("knowledge", chosen, KNOWLEDGE)
     if chosen not in enough:
-        raise InputError(f"Method {name!r} needs knowledge={enough[0]}, not {chosen}.")
+        raise UnmetNeedError(f"Method {name!r} needs knowledge={enough[0]}, not {chosen}.")
     return chosen
 
 

@@ -1,6 +1,7 @@
 """From a command line to the experiments that it asks for, through Hydra's grammar and composition."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from typing import Any
 from hydra import compose
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override
+from hydra.core.override_parser.types import Override, ValueType
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 
@@ -24,10 +25,11 @@ from experiments.harness.config.recipe import Recipe, conform, parameters
 MAX_POINTS = 10_000
 KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept")]
 OPEN = ("generator", "method", "grid", "panels", "compute", "quick")  # checked later, against the classes
+WORD = re.compile(r"""\s*(?:'(?:\\.|[^'])*'|"(?:\\.|[^"])*"|[^][{}(),:'"]+)""")  # a value, or an item in one
 
 
 def for_hydra(overrides: Sequence[str], folders: Sequence[Path]) -> list[str]:
-    """The overrides in Hydra's spelling, so that users need no `+` and no quotes round a path."""
+    """Return the overrides in Hydra's spelling, so that users need no `+` and no quotes round a path."""
     spelt = []
     for override in overrides:
         key, equals, value = override.partition("=")
@@ -38,12 +40,25 @@ def for_hydra(overrides: Sequence[str], folders: Sequence[Path]) -> list[str]:
             key = "++generator.use" if name == "generator" and not value.startswith("{") else f"++{name}"
         if name in ("out", "data", "graph", "targets", "context") and not value.startswith(("'", '"')):
             value = value if value == "null" else quoted(value)
+        value = WORD.sub(_quoted_if_foreign, value)
         spelt.append(f"{key}{equals}{value}")
     return [*spelt, *searchpath(folders)]
 
 
+def _quoted_if_foreign(match: re.Match[str]) -> str:
+    """Hydra's grammar takes letters beyond ASCII only in quotes."""
+    word = match[0].strip()
+    return match[0] if word.isascii() or word.startswith(("'", '"')) else quoted(word)
+
+
+def show_config(overrides: Sequence[str], part: str) -> None:
+    """Print the composed configuration: `job`, `hydra` or `all`."""
+    with as_input_error(), packaged_configs():
+        GlobalHydra.instance().hydra.show_cfg("config", list(overrides), part, None)  # type: ignore[union-attr]
+
+
 def launcher_config(overrides: Sequence[str]) -> dict[str, Any]:
-    """Refuses a launcher that is not installed, and a key that it lacks."""
+    """Return the launcher's keys. Refuse a launcher that is not installed, and a key that it lacks."""
     lines = [line for line in overrides if line.lstrip("+").startswith("hydra")]
     with as_input_error(), packaged_configs():
         config = compose("config", ["~experiment", *lines], return_hydra_config=True)
@@ -51,7 +66,7 @@ def launcher_config(overrides: Sequence[str]) -> dict[str, Any]:
 
 
 def experiments_of(overrides: Sequence[str], multirun: bool, catalogue: Catalogue) -> list[Experiment]:
-    """One for each point of the sweep and each part of a suite. `overrides` come from `for_hydra`."""
+    """Return an experiment for each point of a sweep and part of a suite, from `for_hydra`'s overrides."""
     with as_input_error(), packaged_configs():
         parser = OverridesParser.create(GlobalHydra.instance().config_loader())
         parsed = parser.parse_overrides(list(overrides))
@@ -70,12 +85,15 @@ def experiments_of(overrides: Sequence[str], multirun: bool, catalogue: Catalogu
 
 @dataclass
 class Sweep:
+    """Composes the experiments at the points of one command line."""
+
     parser: OverridesParser
     swept: tuple[str, ...]
     known: list[str]
     _composed: dict[tuple[str, ...], DictConfig] = field(default_factory=dict)
 
     def experiments(self, point: Sequence[str], suites: tuple[str, ...] = ()) -> Iterator[Experiment]:
+        """Yield the experiment that a point names, or each of its parts."""
         others = [line for line in point if key_of(line) != "experiment"]
         name = next((line.partition("=")[2] for line in reversed(point) if line not in others), None)
         if name is None:
@@ -109,14 +127,18 @@ class Sweep:
 
 
 def key_of(override: str) -> str:
+    """Return the key that an override sets."""
     return override.partition("=")[0].lstrip("+")
 
 
 def is_for_launcher(override: str) -> bool:
+    """Return whether an override chooses or configures a launcher."""
     return key_of(override).startswith(("hydra/launcher", "hydra.launcher"))
 
 
 def _lines(override: Override) -> Iterator[str]:
+    if override.value_type is ValueType.GLOB_CHOICE_SWEEP and override.key_or_group != "experiment":
+        raise InputError("glob() works only for experiment=. List the names, as in generator=eq3,family.")
     if override.is_sweep_override():
         yield from (f"{override.get_key_element()}={value}" for value in override.sweep_string_iterator())
     else:

@@ -8,9 +8,7 @@ from typing import Any
 
 from coco.errors import InputError, require_choice, require_count, require_probability
 from coco.metrics import METRICS
-from experiments.harness.config.recipe import Recipe, conform
-from experiments.harness.run.pool import worker_count
-from experiments.harness.run.supervisor import Limits
+from experiments.harness.config.recipe import Recipe, conform, locate
 from experiments.harness.store import MEASURES
 
 Setting = dict[str, Any]  # generator.n_rows → 100, method.coco.alpha → 0.01; later keys win
@@ -19,7 +17,7 @@ Lister = Callable[[Setting, str], list[Any]]
 
 @dataclass(frozen=True)
 class Panel:
-    """Its settings are set × cases × zip × grid."""
+    """A part of an experiment, whose settings are the product set × cases × zip × grid."""
 
     set: dict = field(default_factory=dict)
     cases: dict = field(default_factory=dict)
@@ -27,6 +25,23 @@ class Panel:
     grid: dict = field(default_factory=dict)
     methods: tuple | None = None
     repetitions: int | None = None
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The time and memory that one run may take."""
+
+    seconds: float
+    gigabytes: float
+
+    def __post_init__(self) -> None:
+        for name, value in (("time_limit", self.seconds), ("memory_limit", self.gigabytes)):
+            if not value > 0:
+                raise InputError(f"{name} must be above 0, not {value:g}.")
+
+    @property
+    def megabytes(self) -> float:
+        return self.gigabytes * 1024
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,8 @@ class Tuning:
 
 @dataclass(frozen=True)
 class Point:
+    """One setting of a panel, with the methods that run there."""
+
     panel: str
     case: str | None
     setting: Setting
@@ -90,14 +107,19 @@ class Experiment:
     def __post_init__(self) -> None:
         require_choice("size", self.size, ("full", "quick"))
         for name, least in (("seed", 0), ("repetitions", 1), ("points", 1)):
-            if (value := getattr(self, name)) is not None and value < least:
+            value = getattr(self, name)
+            if value is not None and value < least:
                 raise InputError(f"{name} must be at least {least}, not {value}.")
         Limits(self.time_limit, self.memory_limit)
-        worker_count(self.jobs)
+        if self.jobs not in (None, -1):
+            require_count("jobs", self.jobs, 1)
         if not self.metrics:
             raise InputError("metrics needs at least one name, such as [f1].")
         for metric in self.metrics:
-            require_choice("metric", metric, (*METRICS, *MEASURES))
+            if "." in str(metric):
+                locate(str(metric))
+            else:
+                require_choice("metric", metric, (*METRICS, *MEASURES))
         for panel in (*self.only, *self.tuning.panels):
             require_choice("panel", panel, self.panels)
 
@@ -106,7 +128,7 @@ class Experiment:
         return Limits(self.time_limit, self.memory_limit)
 
     def all_points(self, listed_by: Lister) -> Iterator[Point]:
-        """`listed_by` gives the values of an axis that names a property of the generator."""
+        """Yield every panel's points. `listed_by` gives the values of an axis that the generator lists."""
         for key in qualified(self.grid) if self.typed_grid else ():
             if key in self.typed and f"grid.{key.removeprefix('generator.')}" in self.typed:
                 raise InputError(f"{key} is given both one value and a grid.")
@@ -134,7 +156,7 @@ class Experiment:
                     )
 
     def _axes(self, panel: Panel, pinned: Setting) -> list[Setting]:
-        """Each holds lists that move together. A single value on the command line replaces its list."""
+        """Return groups of lists that move together. One value on the command line replaces its list."""
         grid = qualified(panel.grid) | qualified(self.grid)
         linked = {key: values for key, values in qualified(panel.zip).items() if key not in grid}
         groups = (linked, *({key: values} for key, values in grid.items()))
@@ -149,7 +171,7 @@ class Experiment:
     def _steps(
         self, axes: list[Setting], setting: Setting, listed_by: Lister
     ) -> Iterator[tuple[Setting, ...]]:
-        """The product of the axes, where a list that the generator gives depends on the axes before it."""
+        """Yield the product of the axes. A list that the generator gives depends on the axes before it."""
         if not axes:
             yield ()
             return
@@ -167,10 +189,12 @@ class Experiment:
 
     @property
     def pinned(self) -> Setting:
+        """The parameters of the generator and the methods that the command line sets."""
         return {key: v for key, v in flat(self.typed).items() if key.startswith(("generator.", "method."))}
 
     @property
     def typed_grid(self) -> bool:
+        """Whether the command line gives a grid."""
         return any(key.partition(".")[0] == "grid" for key in self.typed)
 
     def _repetitions(self, panel: Panel) -> int:
@@ -182,7 +206,7 @@ class Experiment:
 
 
 def flat(nested: Mapping[str, Any], prefix: str = "") -> Setting:
-    """With dotted keys, and one spelling of `use`."""
+    """Return nested values by dotted keys, with `_target_` spelt `use`."""
     result: Setting = {}
     for name, value in nested.items():
         key = re.sub(r"\b_target_$", "use", f"{prefix}{name}")
@@ -191,6 +215,7 @@ def flat(nested: Mapping[str, Any], prefix: str = "") -> Setting:
 
 
 def unflat(setting: Setting) -> dict[str, Any]:
+    """Return values by dotted keys as nested dictionaries."""
     nested: dict[str, Any] = {}
     for key, value in setting.items():
         *path, last = key.split(".")
@@ -209,19 +234,18 @@ def under(prefix: str, setting: Setting) -> Setting:
 
 
 def qualified(given: Mapping[str, Any]) -> Setting:
-    """In a panel, a bare key is a parameter of the generator."""
-    return {
-        "generator.use"
-        if key == "generator"
-        else key
-        if key.startswith(("generator.", "method."))
-        else f"generator.{key}": value
-        for key, value in flat(given).items()
-    }
+    """Return a panel's values by their full keys. A bare key is a parameter of the generator."""
+
+    def full(key: str) -> str:
+        if key == "generator":
+            return "generator.use"
+        return key if key.startswith(("generator.", "method.")) else f"generator.{key}"
+
+    return {full(key): value for key, value in flat(given).items()}
 
 
 def layered(*layers: Setting) -> Setting:
-    """Later layers win, and their keys come last."""
+    """Return the settings merged, where later ones win and their keys come last."""
     result: Setting = {}
     for layer in layers:
         result = {key: value for key, value in result.items() if key not in layer} | layer
@@ -235,7 +259,7 @@ def _case_name(name: str, own: Setting, setting: Setting) -> str:
 
 
 def thinned(steps: list[Setting], count: int | None) -> list[Setting]:
-    """At most `count`, evenly spread from the first to the last."""
+    """Return at most `count` steps, evenly spread from the first to the last."""
     if count is None or len(steps) <= count:
         return steps
     return [steps[round(index * (len(steps) - 1) / max(count - 1, 1))] for index in range(count)]

@@ -1,4 +1,9 @@
-"""A class or function with checked arguments, as a configuration describes it."""
+"""A class or function with checked arguments, as a configuration describes it.
+
+Hydra's `instantiate` and OmegaConf's structured configs cannot do this. A data set's seed is a hash of the
+arguments that differ from their defaults, so 1 must become 1.0 and a list a tuple before anything is built.
+They also reject annotations such as `Literal["a", "b"]` and `str | tuple`, which generators use.
+"""
 
 import inspect
 import math
@@ -6,7 +11,7 @@ import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -37,7 +42,7 @@ class Recipe:
 
     @classmethod
     def checked(cls, target: Callable[..., Any], arguments: Mapping[str, Any]) -> "Recipe":
-        """Refuses a misspelt, missing or ill-typed argument."""
+        """Return the recipe, or refuse a misspelt, missing or ill-typed argument."""
         known, changed = parameters(target), {}
         for name, value in sorted(arguments.items()):
             if name not in known:
@@ -52,24 +57,27 @@ class Recipe:
         return cls(target, changed)
 
     def keywords(self) -> dict[str, Any]:
+        """Return the arguments, with nested recipes built."""
         return {name: v.build() if isinstance(v, Recipe) else v for name, v in self.arguments.items()}
 
     def build(self) -> Any:
+        """Call the target. Whatever it raises is bad input."""
         try:
-            return self.target(**self.keywords())
+            with chdir("."):  # relative paths must keep their meaning, whatever a user's code does
+                return self.target(**self.keywords())
         except InputError:
             raise
         except Exception as error:
             raise InputError(f"{self.target.__name__} refused its parameters: {error!r}") from error
 
     def identity(self) -> dict[str, Any]:
-        """What seeds and keys are made from. Where a file lies does not count; `files` gives its content."""
+        """Return what seeds and keys are made from. A file counts by `files`, not by where it lies."""
         return {"_target_": self.target.__qualname__} | {
             name: _identity(v) for name, v in self.arguments.items()
         }
 
     def setting(self) -> dict[str, Any]:
-        """Every argument, defaults included, as one cell of a table each."""
+        """Return every argument, defaults included, as one cell of a table each."""
         cells: dict[str, Any] = {}
         for name, parameter in parameters(self.target).items():
             value = self.arguments.get(name, parameter.default)
@@ -93,6 +101,7 @@ class Recipe:
         return [content_digest(path) for path in self.paths()]
 
     def nested(self) -> Iterator["Recipe"]:
+        """Yield this recipe and all those among its arguments."""
         yield self
         for value in self.arguments.values():
             if isinstance(value, Recipe):
@@ -100,11 +109,12 @@ class Recipe:
 
 
 def locate(path: str) -> Callable[..., Any]:
-    """The class or function named `module.name`, also from the working folder."""
-    if (here := os.getcwd()) not in sys.path:  # noqa: PTH109
-        import_from([here])
+    """Return the class or function named `module.name`, also from the working folder."""
+    if str(Path.cwd()) not in sys.path:
+        import_from([str(Path.cwd())])
     try:
-        target = resolve_name(path)
+        with chdir("."):
+            target = resolve_name(path)
     except Exception as error:
         raise InputError(f"Cannot import {path!r} as module.Name: {type(error).__name__}: {error}") from error
     if not callable(target):
@@ -114,7 +124,7 @@ def locate(path: str) -> Callable[..., Any]:
 
 @cache
 def parameters(target: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    """The ones that a configuration can set. The harness itself passes `rng`."""
+    """Return the parameters that a configuration can set. The harness itself passes `rng`."""
     try:
         signature = inspect.signature(target, eval_str=True)
     except NameError:  # annotations imported only for type checkers
@@ -127,7 +137,7 @@ def parameters(target: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 
 
 def conform(name: str, value: Any, annotation: Any) -> Any:
-    """The value as its annotation wants it. Annotations other than plain types are not checked."""
+    """Return the value as its annotation wants it. Annotations other than plain types are not checked."""
     if isinstance(value, list):
         value = tuple(conform(name, item, Any) for item in value)
     if isinstance(value, float) and math.isnan(value):
@@ -144,10 +154,12 @@ def conform(name: str, value: Any, annotation: Any) -> Any:
     if any(kind not in PLAIN_TYPES and kind is not Literal for kind in kinds):
         return value
     wanted = [*map(repr, choices), *(PLAIN_TYPES[kind] for kind in kinds if kind is not Literal)]
-    raise InputError(f"{name} must be {' or '.join(wanted)}, not {value!r}.")
+    hint = " Put a name in quotes if it reads as a number, a truth value or null." if str in kinds else ""
+    raise InputError(f"{name} must be {' or '.join(wanted)}, not {value!r}.{hint}")
 
 
 def cell(value: Any) -> bool | int | float | str | None:
+    """Return a value as a table shows it."""
     if isinstance(value, Recipe):
         return value.target.__name__
     if isinstance(value, tuple | list):

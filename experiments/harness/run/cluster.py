@@ -1,87 +1,141 @@
-"""Running jobs on a Dask cluster, through joblib's backend.
+"""Running jobs on a Dask cluster.
 
 Each Dask thread drives a worker process of ours, as a local thread does, so the limits are the same and a
 crash never takes a Dask worker down. A user's own modules travel with the jobs.
 """
 
+import pickle
 import threading
+import time
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import CancelledError
-from contextlib import closing, suppress
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from joblib import Parallel, delayed
-
 from coco.errors import InputError
-from experiments.harness.config.folders import PACKAGES
-from experiments.harness.run.fingerprint import Source
-from experiments.harness.run.jobs import Finished, Job, Parcel
+from experiments.harness.files import content_digest
+from experiments.harness.run.fingerprint import digest, project_files
+from experiments.harness.run.jobs import Finished, Job, Step
+from experiments.harness.run.pool import SECONDS_BETWEEN_SAVES
 from experiments.harness.run.supervisor import Worker
 
-_crew: dict[tuple[str, int], tuple[Worker, TemporaryDirectory]] = {}  # on a Dask worker: by client and thread
+SECONDS_TO_CONNECT = 10
+SECONDS_TO_WAIT_FOR_WORKERS = 600
+JOBS_FOR_EACH_THREAD = 16  # submitted ahead; all at once could swamp the scheduler
+
+# On a Dask worker: our process and its copy of the user's modules, by client and thread.
+_workers: dict[tuple[str, int], tuple[Worker, TemporaryDirectory]] = {}
 
 
-def on_dask(
-    jobs: Sequence[Job], sources: Mapping[str, Source], address: str
-) -> Generator[list[Finished], None, None]:
+def on_dask(jobs: Sequence[Job], address: str) -> Generator[list[Finished], None, None]:
+    """Yield the outcomes in batches."""
     if not find_spec("distributed"):
         raise InputError("dask= needs an extra: pip install 'coco-confounding[dask]'")
-    from distributed import KilledWorker
+    from distributed import Client, KilledWorker
 
-    from experiments.harness.run.dask_backend import Backend
-
-    modules, backend = _users_modules(sources), Backend(address)
-    with backend.client as client:
-        # Not as arguments: joblib would scatter large ones, and scattered data dies with its worker.
-        calls = (delayed(partial(_execute, client.id, modules, Parcel.of(job)))() for job in jobs)
-        spread = Parallel(
-            -1, backend, return_as="generator_unordered", pre_dispatch="4 * n_jobs + 16", batch_size=1
-        )
+    try:
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
+    with client:
         try:
-            with closing(spread(calls)) as batches:
-                yield from batches
+            yield from _spread(client, jobs)
+        except ImportError as error:
+            advice = "Install this release of coco-confounding on every worker."
+            raise InputError(f"A Dask worker cannot load the project: {error}. {advice}") from error
         except (KilledWorker, CancelledError) as error:
             cause = "Its workers keep dying" if isinstance(error, KilledWorker) else "Its scheduler is gone"
             raise OSError(f"Dask gave up. {cause}. The same command goes on where it stopped.") from error
-        finally:
-            if client.status == "running":
-                with suppress(OSError):
-                    others = set(client.run_on_scheduler(_clients)) - {client.id}
-                    client.run(_keep_only, others, on_error="ignore")
 
 
-def _users_modules(sources: Mapping[str, Source]) -> dict[str, bytes]:
-    """By their paths under a folder on sys.path. Our own packages must be installed on the cluster."""
-    ours = [Path(__file__).resolve().parents[3] / package for package in PACKAGES]
-    modules = {}
-    for name, source in sources.items():
-        if not any(map(source.path.resolve().is_relative_to, ours)):
-            folders = name.split(".") if source.path.stem == "__init__" else name.split(".")[:-1]
-            modules["/".join([*folders, source.path.name])] = source.path.read_bytes()
+def _spread(client: Any, jobs: Sequence[Job]) -> Generator[list[Finished], None, None]:
+    # A local function is sent by value, so a worker that lacks the project answers with an ImportError.
+    # If Dask itself failed to unpickle a task, that worker would exit.
+    def unpickle_and_call(function: bytes, *arguments: Any) -> Any:
+        return pickle.loads(function)(*arguments)
+
+    client.wait_for_workers(1, timeout=SECONDS_TO_WAIT_FOR_WORKERS)
+    release = _release()
+    client.run(unpickle_and_call, pickle.dumps(_require_release), release)
+    modules = client.submit(pickle.loads, pickle.dumps(_users_modules(jobs)))  # scattered data could be lost
+    calls = (pickle.dumps(partial(_execute, client.id, release, _sealed(job))) for job in jobs)
+    running: set[Any] = set()
+    try:
+        while True:
+            room = JOBS_FOR_EACH_THREAD * max(sum(client.nthreads().values()), 1) - len(running)
+            for call in islice(calls, max(room, 0)):
+                running.add(client.submit(unpickle_and_call, call, modules, pure=False))
+            if not running:
+                return
+            time.sleep(SECONDS_BETWEEN_SAVES)
+            done = [future for future in running if future.done()]
+            running.difference_update(done)
+            yield [item for outcomes in client.gather(done, errors="skip") for item in outcomes]
+            for future in done:
+                if future.status in ("error", "cancelled"):
+                    future.result()
+    finally:
+        if client.status == "running":
+            with suppress(OSError):
+                client.cancel(list(running))
+                clients = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.clients))
+                others = set(clients) - {client.id}
+                client.run(unpickle_and_call, pickle.dumps(_keep_only), others, on_error="ignore")
+
+
+def _users_modules(jobs: Iterable[Job]) -> dict[str, bytes]:
+    """Return the user's Python files, by their paths under a folder on sys.path."""
+    codes = {step.code.key: step.code for job in jobs for step in (job.sample, *job.runs.values()) if step}
+    modules: dict[str, bytes] = {}
+    # A class's own folder has the number 0, and wins over the working folder.
+    for name, path in sorted(item for code in codes.values() for item in code.users_files.items()):
+        if path.suffix == ".py":
+            modules.setdefault(name.partition("/")[2], path.read_bytes())
     return modules
 
 
-def _execute(client: str, modules: Mapping[str, bytes], parcel: Parcel) -> list[Finished]:
-    if (place := (client, threading.get_ident())) not in _crew:
+def _sealed(job: Job) -> Job:
+    """Return the job with its tasks pickled, since only our worker process can import the user's classes."""
+
+    def seal(step: Step) -> Step:
+        return replace(step, task=step.pickled_task(), setting={})
+
+    return Job(job.sample and seal(job.sample), {key: seal(step) for key, step in job.runs.items()})
+
+
+@cache
+def _release() -> str:
+    return digest({name: content_digest(path) for name, path in project_files().items()})
+
+
+def _require_release(release: str) -> None:
+    if release != _release():
+        raise InputError(
+            "A Dask worker has other code of coco-confounding. Install the same, and restart it."
+        )
+
+
+def _execute(client: str, release: str, job: Job, modules: Mapping[str, bytes]) -> list[Finished]:
+    _require_release(release)  # this worker may have joined after the first check
+    place = (client, threading.get_ident())
+    if place not in _workers:
         folder = TemporaryDirectory(prefix="coco-")
         for name, content in modules.items():
             Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder.name, name).write_bytes(content)
-        _crew[place] = Worker([folder.name]), folder
-    return list(parcel.execute(_crew[place][0]))
-
-
-def _clients(dask_scheduler: Any) -> list[str]:
-    return list(dask_scheduler.clients)
+        _workers[place] = Worker([folder.name]), folder
+    return list(job.execute(_workers[place][0]))
 
 
 def _keep_only(clients: Iterable[str]) -> None:
-    """Also ends the processes that a killed command left behind."""
-    for place in [place for place in list(_crew) if place[0] not in clients]:
-        worker, folder = _crew.pop(place)
+    """End the processes of all other clients, including those that a killed command left behind."""
+    for place in [place for place in list(_workers) if place[0] not in clients]:
+        worker, folder = _workers.pop(place)
         worker.close()
         folder.cleanup()

@@ -1,144 +1,124 @@
-"""The code behind a run: the source that it can import, and the versions of the libraries."""
+"""The code behind a run. It is covered coarsely, because computing again is safer than a stale result."""
 
-import ast
 import hashlib
 import json
 import platform
+import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
-from importlib.machinery import ModuleSpec
-from importlib.util import find_spec, resolve_name
 from pathlib import Path
-from pkgutil import get_importer
 from typing import Any
 
+from baselines.program import Program
 from coco.errors import InputError
-from experiments.harness.config.folders import PACKAGES
+from experiments.harness.config.folders import PACKAGES, PROJECT
+from experiments.harness.config.recipe import Recipe
+from experiments.harness.files import content_digest, files_under
 
-ALWAYS = ("numpy", "pandas", "scipy")  # other libraries compute through these
-DISTRIBUTIONS = {"causallearn": "causal-learn", "sklearn": "scikit-learn", "yaml": "PyYAML"}
+CODE_SUFFIXES = {
+    *(".py", ".pyx", ".r", ".jl", ".m", ".pl", ".pm", ".rb", ".js", ".lua", ".sh", ".stan"),
+    *(".c", ".cc", ".cpp", ".h", ".hpp", ".f90", ".go", ".rs", ".java", ".jar", ".so", ".dylib"),
+}
+NO_RUN_USES = ("experiments/bench/", "experiments/commands/", "experiments/report/")
 
 
 def digest(*parts: Any) -> str:
+    """Return a short hash of values that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
 class Code:
+    """What a run's key covers besides its parameters."""
+
     key: str
-    sources: dict[str, str]  # module → digest
-    versions: dict[str, str]  # library → version
-
-
-@dataclass(frozen=True)
-class Source:
-    path: Path
-    digest: str  # blind to comments, docstrings and layout
-    imports: tuple[str, ...]  # wherever they stand; `from a import b` gives a.b
+    sources: dict[str, str]  # a file's name within its folder → its hash
+    versions: dict[str, str]  # every installed distribution → its version
+    files: dict[str, str]  # the sources by their absolute paths
+    scripts: dict[str, str]  # those that a parameter names, by the path that it gives
+    users_files: dict[str, Path]  # the sources that are not the project's, by name
 
 
 @dataclass
 class Fingerprints:
-    """Reads each file once. A new command makes a new one."""
+    """Reads the files once for each command."""
 
-    sources: dict[str, Source] = field(default_factory=dict)
-    codes: dict[frozenset[str], Code] = field(default_factory=dict)
-    _specs: dict[str, ModuleSpec | None] = field(default_factory=dict)
+    codes: dict[tuple[Path, ...], Code] = field(default_factory=dict)
 
-    def code(self, targets: Iterable[Any]) -> Code:
-        """For these classes and functions, whose own packages count as source wherever they are installed."""
-        roots = frozenset(target.__module__ for target in targets)
-        if roots not in self.codes:
-            self.codes[roots] = self._follow(roots)
-        return self.codes[roots]
+    def __post_init__(self) -> None:
+        self._project = project_files()
+        self._versions = installed_versions()
 
-    def _follow(self, roots: frozenset[str]) -> Code:
-        own = {*PACKAGES, *(root.partition(".")[0] for root in roots)}
-        sources, libraries, waiting = {}, set(ALWAYS), list(roots)
-        while waiting:
-            name = waiting.pop()
-            top = name.partition(".")[0]
-            if name in sources or top in sys.stdlib_module_names or top == "__main__" or not self._spec(top):
-                continue
-            if top not in own and _installed(self._spec(top)):
-                libraries.add(top)
-                continue
-            spec, parent = self._spec(name), name.rpartition(".")[0]
-            if spec and spec.has_location:
-                if name not in self.sources:
-                    self.sources[name] = read_source(spec)
-                sources[name] = self.sources[name].digest
-                waiting += self.sources[name].imports
-            # Our packages' __init__ files only re-export, so they count only where a name is taken from them.
-            if parent and (spec is None or top not in PACKAGES):
-                waiting.append(parent)
-        if unread := roots.difference(sources):
-            raise InputError(
-                f"Workers cannot import {min(unread)}. Put the class in a Python file of its own."
+    def code(self, recipe: Recipe) -> Code:
+        """Return the project's code, and for a user's class or program all code in the folders around it."""
+        scripts = [path for path in recipe.paths() if path.suffix.lower() in CODE_SUFFIXES]
+        places = [place for inner in recipe.nested() for place in _users_places(inner)]
+        places = list(dict.fromkeys([*places, *(script.resolve().parent for script in scripts)]))
+        if (*places, *scripts) not in self.codes:
+            users_files = _code_under(places)
+            paths = self._project | users_files
+            sources = {name: content_digest(path) for name, path in paths.items()}
+            self.codes[*places, *scripts] = Code(
+                digest(sources, self._versions),
+                sources,
+                self._versions,
+                files={str(path): sources[name] for name, path in paths.items()},
+                scripts={str(script): content_digest(script) for script in scripts},
+                users_files=users_files,
             )
-        versions = {name: version_of(name) for name in ("python", *sorted(libraries))}
-        return Code(digest(sources, versions), sources, versions)
-
-    def _spec(self, name: str) -> ModuleSpec | None:
-        """As importlib.util.find_spec, but without running the parent packages."""
-        if name not in self._specs:
-            parent = name.rpartition(".")[0]
-            if name in sys.modules or not parent:
-                self._specs[name] = getattr(sys.modules.get(name), "__spec__", None) or find_spec(name)
-            else:
-                self._specs[name] = _child(name, self._spec(parent))
-        return self._specs[name]
+        return self.codes[*places, *scripts]
 
 
-def read_source(spec: ModuleSpec) -> Source:
-    path = Path(str(spec.origin))
-    content = path.read_bytes()
-    try:
-        tree = ast.parse(content)
-    except (SyntaxError, ValueError):  # compiled or broken
-        return Source(path, hashlib.sha256(content).hexdigest(), ())
-    imports: list[str] = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node, False):
-            del node.body[0]
-        imports += _imported(node, spec.parent or "")
-    return Source(path, digest(ast.dump(tree)), tuple(imports))
-
-
-def _imported(node: ast.AST, package: str) -> Iterator[str]:
-    match node:
-        case ast.Import(names):
-            yield from (alias.name for alias in names)
-        case ast.ImportFrom(module, names, level) if level <= len(package and package.split(".")):
-            base = resolve_name("." * level + (module or ""), package)
-            yield from (f"{base}.{alias.name}" for alias in names)
-        case ast.Call(
-            ast.Name("import_module" | "__import__") | ast.Attribute(attr="import_module"),
-            [ast.Constant(str(name)), *_],
-        ) if not name.startswith("."):
-            yield name
-
-
-def _child(name: str, parent: ModuleSpec | None) -> ModuleSpec | None:
-    if parent is None or parent.submodule_search_locations is None:
-        return None
-    finders = map(get_importer, parent.submodule_search_locations)
-    return next(filter(None, (finder.find_spec(name) for finder in finders if finder)), None)
-
-
-def _installed(spec: ModuleSpec | None) -> bool:
-    places = spec and [spec.origin or "", *(spec.submodule_search_locations or ())]
-    return any({"site-packages", "dist-packages"}.intersection(Path(place).parts) for place in places or ())
+def project_files() -> dict[str, Path]:
+    """Return the project's own code that a run may use, by name."""
+    files = (path for package in PACKAGES for path in files_under(PROJECT / package))
+    named = {str(path.relative_to(PROJECT)): path for path in files if path.suffix.lower() in CODE_SUFFIXES}
+    return {name: path for name, path in named.items() if not name.startswith(NO_RUN_USES)}
 
 
 @cache
-def version_of(library: str) -> str:
-    if library == "python":
-        return platform.python_version()
-    try:
-        return metadata.version(DISTRIBUTIONS.get(library, library))
-    except metadata.PackageNotFoundError:  # the full search takes half a second
-        return ", ".join(map(metadata.version, metadata.packages_distributions().get(library, ())))
+def installed_versions() -> dict[str, str]:
+    """Return the version of Python and of each distribution. Of two with one name, the first is imported."""
+    records = [distribution.metadata for distribution in metadata.distributions()]
+    versions = {record["Name"]: record["Version"] for record in reversed(records) if "Name" in record}
+    return {"python": platform.python_version()} | dict(sorted(versions.items()))
+
+
+def is_installed(path: Path) -> bool:
+    """Return whether a file belongs to a library, whose version then stands for it."""
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
+def _users_places(recipe: Recipe) -> list[Path]:
+    """Return the folders and files in which the code of this class or program is looked for."""
+    if recipe.target is Program:
+        return [Path.cwd(), Path(str(shutil.which(recipe.build().words[0]))).resolve()]
+    module = recipe.target.__module__
+    file = getattr(sys.modules[module], "__file__", None)
+    if module == "__main__":
+        raise InputError(
+            f"Workers cannot import {recipe.target.__name__}. Put it in a Python file of its own."
+        )
+    if file is None:  # built into Python
+        return []
+    path = Path(file).absolute()
+    root = path.parents[module.count(".") + (path.stem == "__init__")]
+    if root.resolve() == PROJECT and module.partition(".")[0] in PACKAGES:
+        return []
+    return [root / path.relative_to(root).parts[0]] if is_installed(path) else [root, Path.cwd()]
+
+
+def _code_under(places: Iterable[Path]) -> dict[str, Path]:
+    """Return the code files by names that do not depend on where the places lie."""
+    named: dict[str, Path] = {}
+    for number, place in enumerate(places):
+        if place.is_file():
+            named[f"{number}/{place.name}"] = place
+        root = place.parent if is_installed(place) else place
+        for path in files_under(place):
+            if path.suffix.lower() in CODE_SUFFIXES:
+                named[f"{number}/{path.relative_to(root)}"] = path
+    return named

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from experiments.harness.config.experiment import Limits
 from experiments.harness.run.fingerprint import Code
-from experiments.harness.run.supervisor import Limits, Outcome, Worker
+from experiments.harness.run.supervisor import Outcome, Worker
 from experiments.harness.run.tasks import Task
 
 Finished = tuple[str, Outcome]  # with the key of its data set or run
@@ -14,54 +15,40 @@ Finished = tuple[str, Outcome]  # with the key of its data set or run
 
 @dataclass(frozen=True)
 class Step:
+    """A task, with the key under which its outcome is stored."""
+
     key: str
-    task: Task
+    task: Task | bytes  # pickled where the process that hands it on cannot import the user's classes
     code: Code
     limits: Limits
     title: str  # for messages
     setting: dict[str, Any]  # stored with the row, so that it can be read without any layout
 
+    def pickled_task(self) -> bytes:
+        return self.task if isinstance(self.task, bytes) else pickle.dumps(self.task)
+
+    def execute(self, worker: Worker) -> Outcome:
+        return worker.call(self.pickled_task(), self.code, self.limits)
+
 
 @dataclass
 class Job:
+    """The step that draws a data set, and the runs on it by their keys."""
+
     sample: Step | None  # None for a computation
     runs: dict[str, Step] = field(default_factory=dict)
 
-
-@dataclass(frozen=True)
-class Request:
-    """A step in a form that only a worker opens."""
-
-    key: str
-    content: bytes
-    limits: Limits
-
-    @classmethod
-    def of(cls, step: Step) -> "Request":
-        return cls(step.key, pickle.dumps((step.task, step.code)), step.limits)
-
-
-@dataclass(frozen=True)
-class Parcel:
-    sample: Request | None
-    runs: list[Request]
-
-    @classmethod
-    def of(cls, job: Job) -> "Parcel":
-        sample = Request.of(job.sample) if job.sample else None
-        return cls(sample, [Request.of(step) for step in job.runs.values()])
-
     def execute(self, worker: Worker) -> Iterator[Finished]:
-        """The data set is generated once, and again only if a run takes the worker down."""
-        fresh = True
-        for position, run in enumerate(self.runs):
+        """Yield each outcome. The data set is drawn once, and again only if a run takes the worker down."""
+        runs = list(self.runs.values())
+        for position, run in enumerate(runs):
             if worker.is_bloated(run.limits):
                 worker.stop()
-            if self.sample and (fresh or worker.process is None):
-                made, fresh = worker.call(self.sample.content, self.sample.limits), False
-                if made["status"] != "ok":
-                    failure = made | {"message": f"Generating the data: {made['message']}"}
-                    yield from ((lost.key, failure) for lost in self.runs[position:])
+            if self.sample and (position == 0 or worker.process is None):
+                drawn = self.sample.execute(worker)
+                if drawn["status"] != "ok":
+                    failure = drawn | {"message": f"Generating the data: {drawn['message']}"}
+                    yield from ((lost.key, failure) for lost in runs[position:])
                     return
-                yield self.sample.key, {"truth": made["truth"]}
-            yield run.key, worker.call(run.content, run.limits)
+                yield self.sample.key, {name: drawn[name] for name in ("truth", "checksum", "dependencies")}
+            yield run.key, run.execute(worker)

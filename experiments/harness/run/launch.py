@@ -1,64 +1,87 @@
 """Handing the points of a sweep to one of Hydra's launchers, such as joblib or submitit."""
 
+import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
-import hydra
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from coco.errors import InputError
+from coco.outputs.escape import for_terminal
 from experiments.harness.config.catalogue import Catalogue
-from experiments.harness.config.compose import (
-    experiments_of,
-    for_hydra,
-    is_for_launcher,
-    launcher_config,
-)
+from experiments.harness.config.compose import experiments_of, is_for_launcher, launcher_config
 from experiments.harness.config.folders import import_from, search_path
-from experiments.harness.config.groups import quoted
-from experiments.harness.run.plan import plan_of
+from experiments.harness.config.groups import packaged_configs, quoted, searchpath
+from experiments.harness.run.fingerprint import Fingerprints
+from experiments.harness.run.plan import Plan
 from experiments.harness.run.runner import compute
 from experiments.harness.store import Store
 
+LAUNCHER_FOLDER = "launcher"
+MAX_ARRAY_SIZE = 1000  # SLURM's MaxArraySize is 1,001 unless a site raises it
 
-def wants_launcher(overrides: Sequence[str], multirun: bool) -> bool:
-    """Is a launcher asked for? Without one, all points share this process's workers, which is faster."""
+
+def chosen_launcher(overrides: Sequence[str], multirun: bool) -> str | None:
+    """Return the launcher's class. Without one, all points share this process's workers, which is faster."""
     if not any(map(is_for_launcher, overrides)):
-        return False
+        return None
     if not multirun:
         raise InputError("A launcher takes the points of a sweep. Add -m.")
-    return not launcher_config(overrides)["_target_"].endswith("BasicLauncher")
+    launcher = launcher_config(overrides)["_target_"]
+    if launcher.endswith("SlurmLauncher") and not shutil.which("sbatch"):
+        raise InputError("This launcher needs SLURM's sbatch, which is not on the PATH of this machine.")
+    return None if launcher.endswith("BasicLauncher") else launcher
 
 
-def through_launcher(overrides: Sequence[str], folders: Sequence[Path], store: Store) -> None:
-    """Each point writes to the one store. The runs of a point that is lost count as missing."""
-    folder = store.folder.resolve()
-    job = partial(_run_point, folders=tuple(folders), folder=folder, paths=search_path())
-    hydra_main(job, ["--multirun", *overrides, f"hydra.sweep.dir={quoted(str(folder / 'launcher'))}"])
-
-
-def hydra_main(job: Callable[[DictConfig], None], arguments: Sequence[str]) -> int:
-    def application(config: DictConfig) -> None:  # Hydra wants a plain function
-        job(config)
-
-    with patch.object(sys, "argv", ["coco run", *arguments]):  # Hydra reads no other
+def through_launcher(launcher: str, overrides: Sequence[str], plan: Plan, store: Store) -> None:
+    """Run all points, each of which writes to the one store. The runs of a lost point stay missing."""
+    logs = store.folder.resolve() / LAUNCHER_FOLDER
+    job = partial(_run_point, plan.catalogue.folders, plan.fingerprints, logs.parent, search_path())
+    print(f"Waiting for the launcher's jobs, whose logs are in {logs}.", file=sys.stderr)
+    with packaged_configs(), _patient_arrays() if "submitit" in launcher else nullcontext():
         try:
-            hydra.main("pkg://conf", "config", version_base="1.3")(application)()
-        except SystemExit as ending:  # Hydra has printed the cause
-            return 2 if ending.code else 0
-    return 0
+            # hydra.main would read sys.argv, with a parser that fails on Python 3.14.
+            GlobalHydra.instance().hydra.multirun(  # type: ignore[union-attr]
+                "config", job, [*overrides, f"hydra.sweep.dir={quoted(str(logs))}"]
+            )
+        except Exception as error:
+            print(for_terminal(f"The launcher reports: {type(error).__name__}: {error}"), file=sys.stderr)
 
 
-def _run_point(_: DictConfig, *, folders: tuple[Path, ...], folder: Path, paths: list[str]) -> None:
+def _patient_arrays() -> AbstractContextManager[Any]:
+    """Hydra's plugin submits one array of any size, and gives up on all its jobs once one is lost."""
+    from submitit import AutoExecutor
+
+    submit = AutoExecutor.map_array
+
+    def submit_and_wait(executor: AutoExecutor, function: Any, *columns: Sequence[Any]) -> list[Any]:
+        jobs: list[Any] = []
+        for start in range(0, len(columns[0]), MAX_ARRAY_SIZE):
+            jobs += submit(
+                executor, function, *(column[start : start + MAX_ARRAY_SIZE] for column in columns)
+            )
+            for job in jobs[start:]:
+                job.wait()
+        return jobs
+
+    return patch.object(AutoExecutor, "map_array", submit_and_wait)
+
+
+def _run_point(
+    folders: tuple[Path, ...], fingerprints: Fingerprints, out: Path, paths: list[str], _: DictConfig
+) -> None:
     import_from(paths)
-    overrides = [*HydraConfig.get().overrides.task, *for_hydra([], folders)]
+    overrides = [*HydraConfig.get().overrides.task, *searchpath(folders)]
     GlobalHydra.instance().clear()
-    catalogue = Catalogue(folders)
-    experiments = experiments_of(overrides, False, catalogue)
-    plan, store = plan_of(experiments, catalogue), Store.open(folder)
-    compute(plan, store, jobs=experiments[0].jobs or 1, dask=experiments[0].dask)
+    plan = Plan(Catalogue(folders), fingerprints=fingerprints)
+    for experiment in experiments_of(overrides, False, plan.catalogue):
+        plan.add(experiment)
+    first = plan.experiments[0]
+    compute(plan, Store(out), jobs=first.jobs or 1, dask=first.dask)

@@ -18,7 +18,7 @@ def new_layout(experiment: Experiment, command: str) -> Layout:
     """Return a layout that lists no run yet."""
     # An experiment's own report would average over axes that the command line added, so it gives way.
     has_added_axes = experiment.typed_grid or swept_columns(experiment)
-    layout = {key: getattr(experiment, key) for key in COPIED} | {
+    layout: Layout = {key: getattr(experiment, key) for key in COPIED} | {
         "report": None if has_added_axes else experiment.report,
         "command": command,
         "release": version("coco-confounding"),

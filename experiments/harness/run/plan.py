@@ -9,7 +9,7 @@ from typing import Any
 
 from coco.errors import InputError, require_choice
 from coco.knowledge import Need
-from experiments.harness.config.catalogue import Catalogue, Method, Spec
+from experiments.harness.config.catalogue import Catalogue, Method, Spec, UnmetNeedError
 from experiments.harness.config.experiment import Experiment, Point, Setting, flat, under, unflat
 from experiments.harness.config.recipe import Recipe, locate
 from experiments.harness.config.variants import lineage, method_specs
@@ -18,6 +18,7 @@ from experiments.harness.run.jobs import Job, Step
 from experiments.harness.run.layout import Layout, add_notes, add_point, new_layout, swept_columns
 from experiments.harness.run.tasks import Computation, Sample, Trial
 from experiments.harness.run.tuning import Search, candidates, summary
+from experiments.harness.store import Store
 
 MAX_RUNS, MAX_SETTINGS = 2_000_000, 50_000
 
@@ -63,14 +64,26 @@ class Plan:
         for name, spec in experiment.compute.items():
             if spec is not None:
                 self._add_computation(experiment, name, spec)
-        if not (layout["methods"] or layout["computed"] or experiment.report):
-            raise InputError(f"Experiment {experiment.name!r} has nothing to run. Give it methods=[…].")
+        is_only_a_report = experiment.report and not any(point.methods for point in points)
+        if not (layout["methods"] or layout["computed"] or is_only_a_report):
+            reasons = " ".join(note for note in layout["notes"] if "left out" in note)
+            raise InputError(f"It has nothing to run. {reasons or 'Give it methods=[…].'}")
         if layout["reference"] and "reference" in experiment.typed:
             require_choice("reference", layout["reference"], layout["methods"])
         for (position, _), table in self.choices.items():
             if position == len(self.experiments):
                 layout["tuning"] += [row | {"columns": swept_columns(experiment)} for row in table]
                 add_notes(layout, [summary(table)])
+
+    def tuned(self, store: Store) -> "Plan":
+        """Return the plan in which each tuned method has the parameters that did best on the tuning seeds."""
+        if not self.searches:
+            return self
+        choices = {key: search.table(store) for key, search in self.searches.items()}
+        plan = Plan(self.catalogue, self.command, choices, fingerprints=self.fingerprints)
+        for experiment in self.experiments:
+            plan.add(experiment)
+        return plan
 
     def check_used(self, experiment: Experiment) -> None:
         """Refuse a parameter of a method that never runs: a sweep over it would show no effect."""
@@ -87,12 +100,8 @@ class Plan:
         where = [f"{axis}={columns[axis]}" for axis in layout["axes"][point.panel] if axis in columns]
         samples = self._samples(experiment, point, range(point.repetitions))
         for name, spec in self._specs(point).items():
-            method = self._method(name, spec)
-            if Need.TARGETS in method.detector.needs and getattr(generator, "targets", ...) is None:
-                lack = f"{name} needs intervention targets (targets=FILE)"
-                if "methods" in experiment.typed:
-                    raise InputError(f"{lack}.")
-                add_notes(layout, [f"{lack}, and was left out."])
+            method = self._method_at(experiment, point, name, spec)
+            if method is None:
                 continue
             shown = {key: getattr(method, key) for key in ("label", "colour", "oracle", "chance")}
             layout["methods"].setdefault(name, shown)["oracle"] |= method.oracle
@@ -115,6 +124,30 @@ class Plan:
             datasets = [sample.key for sample in samples]
             layout["entries"].append({"columns": columns | described, "datasets": datasets, "runs": runs})
 
+    def _method_at(self, experiment: Experiment, point: Point, name: str, spec: Spec) -> Method | None:
+        """Return the method, or None with a note where the experiment cannot give it what it needs."""
+        layout = self.layouts[experiment.name]
+        try:
+            method = self._method(name, spec)
+        except UnmetNeedError:
+            if (
+                spec["knowledge"] != point.setting.get("method.knowledge")
+                or "method.knowledge" in experiment.typed
+            ):
+                raise
+            add_notes(
+                layout, [f"{name} needs more than knowledge={spec['knowledge']}, and was left out there."]
+            )
+            return None
+        generator = self._generator(point.setting)[1]
+        if Need.TARGETS in method.detector.needs and getattr(generator, "targets", ...) is None:
+            lack = f"{name} needs intervention targets (targets=FILE)"
+            if "methods" in experiment.typed:
+                raise InputError(f"{lack}.")
+            add_notes(layout, [f"{lack}, and was left out."])
+            return None
+        return method
+
     def _add_search(self, experiment: Experiment, point: Point, name: str, spec: Spec, title: str) -> None:
         """Plan every candidate of a method on this point's tuning seeds."""
         rule = experiment.tuning
@@ -132,7 +165,7 @@ class Plan:
     def _samples(self, experiment: Experiment, point: Point, repetitions: Sequence[int | str]) -> list[Step]:
         """Return the steps that draw a point's data sets. No method has a say in their seeds."""
         recipe, generator = self._generator(point.setting)
-        identity, code = recipe.identity(), self._code(recipe, Sample)
+        identity, code = recipe.identity(), self._code(recipe)
         files = recipe.files()
         source = {"generator": identity, "parameters": recipe.setting(), "seed": experiment.seed}
         samples = []
@@ -147,7 +180,7 @@ class Plan:
         self, jobs: dict[str, Job], samples: list[Step], name: str, method: Method, title: str
     ) -> list[str]:
         """Add a run of the method on each data set, and return the keys of the runs."""
-        code, task = self._code(method.recipe, Trial), Trial(method.detector, method.knowledge)
+        code, task = self._code(method.recipe), Trial(method.detector, method.knowledge)
         setting: dict[str, Any] = {"method": method.recipe.identity(), "knowledge": method.knowledge}
         method_key = digest(setting, method.recipe.files(), code.key)
         setting |= {"name": name, "parameters": method.recipe.setting()}
@@ -159,7 +192,7 @@ class Plan:
 
     def _add_computation(self, experiment: Experiment, name: str, spec: Any) -> None:
         recipe = self.catalogue.recipe("compute", spec if isinstance(spec, dict) else {"use": spec})
-        seed, code = int(digest(experiment.seed, recipe.identity()), 16), self._code(recipe, Computation)
+        seed, code = int(digest(experiment.seed, recipe.identity()), 16), self._code(recipe)
         key = digest(seed, code.key, recipe.files())
         task = Computation(recipe.target, recipe.keywords(), seed)
         setting = {"compute": recipe.identity(), "seed": experiment.seed}
@@ -190,8 +223,8 @@ class Plan:
     def _method(self, name: str, spec: Spec) -> Method:
         return self._once(self.catalogue.method, name, spec)
 
-    def _code(self, recipe: Recipe, task: type) -> Code:
-        return self.fingerprints.code([task, *(inner.target for inner in recipe.nested())])
+    def _code(self, recipe: Recipe) -> Code:
+        return self._once(self.fingerprints.code, recipe)
 
     def _once(self, build: Callable[..., Any], *arguments: Any) -> Any:
         key = repr(arguments)
@@ -200,11 +233,9 @@ class Plan:
         return self._built[key]
 
 
-def plan_of(
-    experiments: Sequence[Experiment], catalogue: Catalogue, command: str = "", choices: dict | None = None
-) -> Plan:
+def plan_of(experiments: Sequence[Experiment], catalogue: Catalogue, command: str = "") -> Plan:
     """Plan all the experiments of one command, or raise InputError before any work."""
-    plan = Plan(catalogue, command, choices or {})
+    plan = Plan(catalogue, command)
     for experiment in experiments:
         try:
             plan.add(experiment)

@@ -1,45 +1,39 @@
-"""A worker process seen from outside: whatever it does, a task ends in an outcome within its limits."""
+"""A worker process seen from outside: whatever it does, a task ends in an outcome within its limits.
+
+A process pool cannot stand in for this. loky, the one in joblib, replaces a worker that has grown by 300 MB,
+and with it the data set and the process whose memory we watch. It also cannot start inside a Dask worker,
+which is a daemon, and its workers outlive a `kill -9` of the command while they compute.
+"""
 
 import os
-import pickle
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing import Pipe
+from multiprocessing.connection import wait
 from typing import Any
 
 import psutil
 
-from coco.errors import InputError
+from experiments.harness.config.experiment import Limits
+from experiments.harness.run.fingerprint import Code
 
 Outcome = dict[str, Any]  # columns of the store: status, message, times, peak memory and what the task gave
 
 MB = 2**20
 SECONDS_BETWEEN_LOOKS = 0.05
-SECONDS_TO_START = 120
+LOOKS_BETWEEN_SEARCHES = 4  # finding a process's children is slow
+SECONDS_TO_WARM_UP = 600
+LOG_BYTES, MESSAGE_CHARACTERS = 10_000, 300  # kept of the end of what a run prints
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# -P keeps a working folder with its own `experiments` off the front of sys.path, and -u unbuffers output.
+WORKER = (sys.executable, "-P", "-u", "-m", "experiments.harness.run.worker")
 # Ends a worker's process group when our end of its pipe closes, so even after `kill -9` of the command.
 # A thread in the worker could not do that while native code holds the interpreter lock.
 GUARD = ("/bin/sh", "-c", "read line; kill -s KILL 0")
-
-
-@dataclass(frozen=True)
-class Limits:
-    seconds: float
-    gigabytes: float
-
-    def __post_init__(self) -> None:
-        for name, value in (("time_limit", self.seconds), ("memory_limit", self.gigabytes)):
-            if not value > 0:
-                raise InputError(f"{name} must be above 0, not {value:g}.")
-
-    @property
-    def megabytes(self) -> float:
-        return self.gigabytes * 1024
 
 
 class Worker:
@@ -47,53 +41,61 @@ class Worker:
 
     def __init__(self, folders: Sequence[str], hash_seed: int = 0) -> None:
         self.folders = folders
-        self.environment: Mapping[str, str] = ONE_THREAD | {"PYTHONHASHSEED": str(hash_seed)}
+        self.environment = ONE_THREAD | {"PYTHONHASHSEED": str(hash_seed)}
         self.process: psutil.Popen | None = None
         self.closed = False
         self.starting_mb = 0.0
 
-    def call(self, request: bytes, limits: Limits) -> Outcome:
-        """`request` is a pickled task, with the code that it must run on."""
+    def call(self, task: bytes, code: Code | None, limits: Limits) -> Outcome:
+        """Return the outcome of a pickled task, which fails unless the worker has this code."""
+        self.printed = b""
         try:
             if self.process is None:
                 self._start()
-            self.connection.send_bytes(request)
-            outcome = self._wait(limits)
+            key = code.key if code else None
+            self.connection.send((task, key, None if key in self.codes_sent else code))
+            self.codes_sent.add(key)
+            outcome = self._reply(Limits(max(SECONDS_TO_WARM_UP, limits.seconds), limits.gigabytes))
+            self.starting_mb = self.starting_mb or self.resident_mb()
+            outcome = outcome or self._reply(limits)
         except (EOFError, ConnectionError, psutil.NoSuchProcess):
-            return {"status": "crashed", "message": f"The worker {_ending(self.stop())}."}
-        if outcome["peak_mb"] > limits.megabytes:
+            outcome = {"status": "crashed", "message": f"The worker {_ending(self.stop())}."}
+        if outcome.get("peak_mb", 0) > limits.megabytes:
             message = f"Used {outcome['peak_mb']:,.0f} MB, over memory_limit={limits.gigabytes:g} GB."
             outcome = {"status": "out_of_memory", "message": message, "peak_mb": outcome["peak_mb"]}
         if outcome["status"] in ("timeout", "out_of_memory"):
             self.stop()
-        return outcome
+        return _with_output(outcome, self.printed.decode(errors="replace"))
 
     def is_bloated(self, limits: Limits) -> bool:
-        """Have earlier runs left so much memory behind that the next could be blamed for it?"""
+        """Return whether earlier runs left so much memory behind that the next could be blamed for it."""
         return self.resident_mb() > (self.starting_mb + limits.megabytes) / 2
 
     def resident_mb(self, children: bool = False) -> float:
-        total = 0.0
-        if process := self.process:
+        """Return the memory that the process holds now."""
+        total, process = 0.0, self.process
+        if process:
             with suppress(psutil.Error):
                 for member in (process, *(process.children(recursive=True) if children else ())):
                     total += member.memory_info().rss / MB
         return total
 
     def stop(self) -> int | None:
-        """Ends the process and all that it started. Returns its exit status."""
+        """End the process and all that it started, and return its exit status."""
         process, self.process = self.process, None
         if process is None:
             return None
         _kill_group(process)
+        self._pass_on_output()
+        self.output.close()
         self.connection.close()
         self.guard.communicate()
         return process.wait()
 
     def close(self) -> None:
-        """For good, and from any thread: the one inside `call` sees a crash."""
-        self.closed = True
-        if process := self.process:
+        """End the process for good. From another thread, this makes a running `call` see a crash."""
+        self.closed, process = True, self.process
+        if process:
             _kill_group(process)
 
     def _start(self) -> None:
@@ -101,44 +103,58 @@ class Worker:
             raise EOFError
         self.connection, theirs = Pipe()
         with theirs:
-            self.process = psutil.Popen(
-                # -P keeps a working folder with its own `experiments` off the front of sys.path.
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "experiments.harness.run.worker",
-                    str(theirs.fileno()),
-                    *self.folders,
-                ],
+            process = psutil.Popen(
+                [*WORKER, str(theirs.fileno()), *self.folders],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                stdout=2,  # what a method prints must not mix with our output
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
                 env={**os.environ, **self.environment},
                 process_group=0,  # Ctrl-C reaches only the command, which then stops its workers
             )
-        self.guard = subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=self.process.pid)
-        if self.closed or not self.connection.poll(SECONDS_TO_START):
+        self.guard = subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=process.pid)
+        self.process, self.output, self.starting_mb = process, process.stdout, 0.0
+        self.codes_sent: set[str | None] = set()
+        os.set_blocking(self.output.fileno(), False)
+        if self.closed:  # meanwhile, by another thread
             raise EOFError
-        self.connection.recv_bytes()
-        self.starting_mb = self.resident_mb()
 
-    def _wait(self, limits: Limits) -> Outcome:
+    def _reply(self, limits: Limits) -> Any:
+        """Return the worker's next message, or an outcome of our own if it passes a limit first."""
         started, looks, peak = time.monotonic(), 0, 0.0
         while True:
-            if self.connection.poll(SECONDS_BETWEEN_LOOKS):
-                reply = pickle.loads(self.connection.recv_bytes())
-                if isinstance(reply, dict):
-                    return reply | {"peak_mb": max(peak, reply["peak_mb"])}
-                started += reply  # seconds spent importing libraries, which are not the method's doing
-            elif self.process is None or self.process.status() == psutil.STATUS_ZOMBIE:
+            ready = wait([self.connection, self.output], SECONDS_BETWEEN_LOOKS)
+            if self.output in ready:
+                self._pass_on_output()
+            if self.connection in ready:
+                reply = self.connection.recv()
+                return reply and reply | {"peak_mb": max(peak, reply["peak_mb"])}
+            seconds = time.monotonic() - started
+            if seconds < (looks + 1) * SECONDS_BETWEEN_LOOKS:
+                continue
+            if self.process is None or self.process.status() == psutil.STATUS_ZOMBIE:
                 raise EOFError  # a process that it started still holds the pipe open
             looks += 1
-            peak = max(peak, self.resident_mb(children=looks % 10 == 0))  # finding children is slow
-            seconds = time.monotonic() - started
+            peak = max(peak, self.resident_mb(children=looks % LOOKS_BETWEEN_SEARCHES == 0))
             if seconds > limits.seconds or peak > limits.megabytes:
                 message = f"Stopped at time_limit={limits.seconds:g} seconds."
                 return {"status": "timeout", "message": message, "seconds": seconds, "peak_mb": peak}
+
+    def _pass_on_output(self) -> None:
+        """Copy what the worker has printed to our standard error, and keep the end of it."""
+        with suppress(OSError):  # there is nothing to read, or our own standard error is gone
+            text = os.read(self.output.fileno(), MB)
+            self.printed = (self.printed + text)[-LOG_BYTES:]
+            os.write(2, text)
+
+
+def _with_output(outcome: Outcome, printed: str) -> Outcome:
+    """Return the outcome with what the run printed, whose end often names the cause of a failure."""
+    if not printed.strip():
+        return outcome
+    if outcome["status"] in ("error", "crashed"):
+        outcome["message"] += f" Its output ends: {' '.join(printed.split())[-MESSAGE_CHARACTERS:]}"
+    return outcome | {"log": printed + outcome.get("log", "")}
 
 
 def _kill_group(process: psutil.Popen) -> None:

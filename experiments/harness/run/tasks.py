@@ -1,11 +1,13 @@
-"""What a worker computes. Every stored row depends on this file, so editing it renews them all."""
+"""What a worker computes."""
 
 import json
 import random
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Any, Protocol
+import resource
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,53 +16,78 @@ from coco.canonical import canonical
 from coco.detector import Detector, run_detector
 from coco.metrics import evaluate
 from experiments.harness.run.knowledge import knowledge_of
-from experiments.harness.store.records import prediction_text, truth_text
+from experiments.harness.store.records import checksum, prediction_text, truth_text
 from synth.dataset import DataGenerator, Dataset
 
 DATA, GRAPH, METHOD = range(3)  # independent streams from one data set's seed
 
 
 @dataclass
-class Bench:
+class Workspace:
     """What a worker keeps from one task to the next."""
 
-    clock: AbstractContextManager[None]  # times the part of a task that a report should show
     dataset: Dataset | None = None
     seed: int = 0  # that of the data set
+    times: dict[str, float] = field(default_factory=dict)
+
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        """Time the part of a task that a report should show, with the programs that it waits for."""
+        wall, cpu = time.perf_counter(), _cpu_seconds()
+        try:
+            yield
+        finally:
+            self.times = {"seconds": time.perf_counter() - wall, "cpu_seconds": _cpu_seconds() - cpu}
 
 
-class Task(Protocol):
-    def __call__(self, bench: Bench) -> dict[str, str]:
-        """JSON text for columns of the store."""
+class Task:
+    """One piece of work for a worker."""
+
+    def warm_up(self) -> None:
+        """Do what should count neither in the task's time nor against its limit."""
+
+    def __call__(self, workspace: Workspace) -> dict[str, str]:
+        """Return text for columns of the store."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
-class Sample:
+class Sample(Task):
+    """Draws a data set, which the trials after it use."""
+
     generator: DataGenerator
     seed: int
 
-    def __call__(self, bench: Bench) -> dict[str, str]:
-        bench.dataset = None
+    def __call__(self, workspace: Workspace) -> dict[str, str]:
+        workspace.dataset = None
         dataset = self.generator.sample(stream(self.seed, DATA))
         if not isinstance(dataset, Dataset):
             raise TypeError(f"sample() returned {type(dataset).__name__}, not a Dataset.")
         canonical(dataset.data)  # cached, so that the first method does not pay for it
-        bench.dataset, bench.seed = dataset, self.seed
-        return {"truth": truth_text(dataset.truth)}
+        workspace.dataset, workspace.seed = dataset, self.seed
+        return {"truth": truth_text(dataset.truth), "checksum": checksum(dataset)}
 
 
 @dataclass(frozen=True)
-class Trial:
+class Trial(Task):
+    """Runs a method on the data set that was drawn last, and scores it."""
+
     detector: Detector
     knowledge: str
 
-    def __call__(self, bench: Bench) -> dict[str, str]:
-        assert bench.dataset is not None
-        truth = bench.dataset.truth
-        knowledge = knowledge_of(bench.dataset, self.knowledge, np.random.default_rng([bench.seed, GRAPH]))
-        rng = stream(bench.seed, METHOD)
-        with bench.clock:
-            detection = run_detector(self.detector, bench.dataset.data, knowledge, rng=rng)
+    def warm_up(self) -> None:
+        if hasattr(self.detector, "warm_up"):
+            self.detector.warm_up()
+
+    def __call__(self, workspace: Workspace) -> dict[str, str]:
+        assert workspace.dataset is not None
+        truth = workspace.dataset.truth
+        knowledge = knowledge_of(
+            workspace.dataset, self.knowledge, np.random.default_rng([workspace.seed, GRAPH])
+        )
+        rng = stream(workspace.seed, METHOD)
+        with workspace.timed():
+            detection = run_detector(self.detector, workspace.dataset.data, knowledge, rng=rng)
         scores = {
             name: None if np.isnan(value) else value for name, value in evaluate(detection, truth).items()
         }
@@ -68,24 +95,31 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Computation:
+class Computation(Task):
+    """Calls a function that returns a table."""
+
     function: Callable[..., pd.DataFrame]
     arguments: dict[str, Any]
     seed: int
 
-    def __call__(self, bench: Bench) -> dict[str, str]:
-        with bench.clock:
+    def __call__(self, workspace: Workspace) -> dict[str, str]:
+        with workspace.timed():
             table = pd.DataFrame(self.function(rng=stream(self.seed, DATA), **self.arguments))
         return {"output": json.dumps(table.to_dict("list"), default=_listed)}
 
 
 def stream(seed: int, purpose: int) -> np.random.Generator:
-    """Also seeds the global generators, which some libraries draw from."""
+    """Return a generator for one purpose, and seed the global ones, from which some libraries draw."""
     rng = np.random.default_rng([seed, purpose])
     other = int(rng.integers(2**32))
     random.seed(other)
     np.random.seed(other)  # noqa: NPY002
     return rng
+
+
+def _cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def _listed(value: Any) -> Any:

@@ -1,10 +1,13 @@
 """The program of a worker process: it takes tasks from a pipe and answers each with an outcome."""
 
+import json
 import pickle
 import re
+import resource
+import subprocess
 import sys
 import traceback
-from contextlib import suppress
+from contextlib import chdir, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -14,69 +17,75 @@ import psutil
 from coco.errors import InputError
 from coco.parallel import one_blas_thread
 from experiments.harness.config.folders import import_from
-from experiments.harness.run.fingerprint import Code, read_source, version_of
-from experiments.harness.run.stopwatch import Stopwatch
-from experiments.harness.run.tasks import Bench
+from experiments.harness.run.fingerprint import Code
+from experiments.harness.run.loaded_code import LoadedCode
+from experiments.harness.run.tasks import Workspace
 
-
-class StaleCodeError(RuntimeError):
-    """A row would be stored under the key of other code than made it."""
+MB = 2**20
+MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024  # the unit of `ru_maxrss`
 
 
 def serve(connection: Connection) -> None:
-    stopwatch = Stopwatch(on_import=connection.send)
-    bench = Bench(stopwatch)
-    loaded: dict[str, str] = {}
+    """Answer each request twice: when the task is loaded and warmed up, and with its outcome."""
+    workspace, loaded = Workspace(), LoadedCode()
+    codes: dict[str | None, Code | None] = {}  # each is sent only once
     with one_blas_thread():  # its first use searches for the libraries, which no run should pay for
-        connection.send("ready")
-    stopwatch.watch_imports()
+        pass
     while True:
-        request, stopwatch.reading = connection.recv_bytes(), {}
-        _reset_peak()
+        content, code_key, new_code = connection.recv()
+        code = codes.setdefault(code_key, new_code)
+        workspace.times, children_mb = {}, _children_peak_mb()
         outcome: dict[str, Any]
         try:
-            task, code = pickle.loads(request)
-            outcome = {"status": "ok", **task(bench)}
-            _check_code(code, loaded)
+            with chdir("."):  # a method that changes the folder must not disturb the next
+                task = pickle.loads(content)
+                task.warm_up()
+                _reset_peak()
+                connection.send(None)
+                outcome = {"status": "ok", **task(workspace)}
+            if code:
+                loaded.check(code)
+                outcome["dependencies"] = json.dumps(loaded.outside(code))
         except InputError as error:
             outcome = {"status": "refused", "message": str(error)}
         except MemoryError as error:
             outcome = {"status": "out_of_memory", "message": str(error) or "Could not allocate memory."}
         except (Exception, SystemExit) as error:
-            outcome = {"status": "error", "message": described(error)}
-        connection.send(outcome | stopwatch.reading | {"peak_mb": _peak_mb()})
-
-
-def _check_code(code: Code | None, loaded: dict[str, str]) -> None:
-    """A file may be edited between the command's start and its import here, and a cluster may differ."""
-    if code is None:
-        return
-    for library, version in code.versions.items():
-        if (library == "python" or library in sys.modules) and version_of(library) != version:
-            raise StaleCodeError(f"The worker has {library} {version_of(library)}, the command {version}.")
-    for name in code.sources.keys() & sys.modules.keys():
-        if name not in loaded and (spec := sys.modules[name].__spec__):
-            loaded[name] = read_source(spec).digest
-        if loaded[name] != code.sources[name]:
-            raise StaleCodeError(f"{name} differs from when the command started. Run the command again.")
+            outcome = {"status": "error", "message": described(error), "log": traceback.format_exc()}
+            if isinstance(error, subprocess.SubprocessError):
+                _show_captured(getattr(error, "stderr", None))
+        # The system keeps only the largest child so far, so it is this task's only if the figure rose.
+        peak_mb = max(_peak_mb(), _children_peak_mb() if _children_peak_mb() > children_mb else 0)
+        connection.send(outcome | workspace.times | {"peak_mb": peak_mb})
 
 
 def described(error: BaseException) -> str:
+    """Return the error in one line, with the place where it was raised."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
 
 
+def _show_captured(output: str | bytes | None) -> None:
+    if output:
+        print(output.decode(errors="replace") if isinstance(output, bytes) else output, file=sys.stderr)
+
+
 def _reset_peak() -> None:
     with suppress(OSError):
-        Path("/proc/self/clear_refs").write_text("5")
+        Path("/proc/self/clear_refs").write_bytes(b"5")
 
 
 def _peak_mb() -> float:
-    """Linux keeps the peak. Elsewhere the supervisor's samples stand in for it."""
+    """Return the peak since it was reset. Only Linux keeps it; elsewhere the supervisor's samples do."""
     with suppress(OSError):
-        if peak := re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text()):
+        peak = re.search(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())
+        if peak:
             return int(peak[1]) / 1024
-    return psutil.Process().memory_info().rss / 2**20
+    return psutil.Process().memory_info().rss / MB
+
+
+def _children_peak_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * MAXRSS_BYTES / MB
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The results of one folder, in SQLite. Its transactions survive a kill, a full disk and a second command."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -10,26 +11,26 @@ from typing import Any
 
 from coco.errors import InputError
 from coco.metrics import METRICS
+from experiments.harness.store.damage import damaged_rows
 
 FORMAT = 1
 APPLICATION = int.from_bytes(b"CoCo")
 SECONDS_TO_WAIT_FOR_LOCK = 600
-SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS experiments (name TEXT PRIMARY KEY, layout TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS code (key TEXT PRIMARY KEY, sources TEXT NOT NULL, versions TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS datasets (
-    key TEXT PRIMARY KEY, setting TEXT NOT NULL, code TEXT NOT NULL, truth TEXT
-);
-CREATE TABLE IF NOT EXISTS runs (
-    key TEXT PRIMARY KEY, dataset TEXT, setting TEXT NOT NULL, code TEXT NOT NULL, status TEXT NOT NULL,
-    message TEXT, seconds REAL, cpu_seconds REAL, peak_mb REAL, scores TEXT,
-    finished TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, output TEXT
-);
-PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
+SCHEMA = (
+    "CREATE TABLE experiments (name TEXT PRIMARY KEY, layout TEXT NOT NULL)",
+    "CREATE TABLE code (key TEXT PRIMARY KEY, sources TEXT NOT NULL, versions TEXT NOT NULL)",
+    "CREATE TABLE datasets (key TEXT PRIMARY KEY, setting TEXT NOT NULL, code TEXT NOT NULL, truth TEXT)",
+    """CREATE TABLE runs (
+        key TEXT PRIMARY KEY, dataset TEXT, setting TEXT NOT NULL, code TEXT NOT NULL, status TEXT NOT NULL,
+        message TEXT, seconds REAL, cpu_seconds REAL, peak_mb REAL, scores TEXT,
+        finished TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, output TEXT
+    )""",
+    f"PRAGMA application_id = {APPLICATION}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+# Stores of release 0.1.0 lack these columns, until a command writes to them.
+OPTIONAL_COLUMNS = {"datasets": ("checksum", "dependencies"), "runs": ("log", "dependencies")}
+REPORT_FILES = ("results.csv", "report.html", "failures.csv", ".written")
 MEASURES = ("seconds", "cpu_seconds", "peak_mb")
 # A generator's parameter with one of these names keeps its prefix in results.csv.
 RESULT_COLUMNS = (
@@ -40,28 +41,48 @@ RESULT_COLUMNS = (
 
 @dataclass(frozen=True)
 class Store:
+    """The file results.sqlite in a folder. docs/sweeps.md describes its tables."""
+
     folder: Path
 
     @classmethod
-    def create(cls, folder: Path) -> "Store":
+    def create(cls, folder: Path, also_writes: Iterable[str] = ()) -> "Store":
+        """Open a store for writing, or start one. Damaged rows are dropped, and so computed again.
+
+        A folder without a store is refused if it holds a report's file, or a name in `also_writes`.
+        """
         store = cls(folder)
-        for path in (folder / "results.csv", folder / "report.html"):
-            if path.exists() and not store.path.exists():
+        for path in (folder / name for name in (*REPORT_FILES, *also_writes)):
+            if os.path.lexists(path) and not store.path.exists():
                 raise InputError(
-                    f"{path} belongs to no result store and would be overwritten. Choose another out=."
+                    f"{path} belongs to no result store and would be overwritten. Choose another folder."
                 )
         folder.mkdir(parents=True, exist_ok=True)
         with store._connect() as connection:
+            connection.execute("BEGIN IMMEDIATE")
             if store._format(connection) is None:
-                connection.executescript(SCHEMA)
+                for statement in SCHEMA:
+                    connection.execute(statement)
+            for table, columns in OPTIONAL_COLUMNS.items():
+                for column in columns:
+                    if column not in _columns(connection, table):
+                        connection.execute(f"ALTER TABLE {table} ADD COLUMN {column} TEXT")
+            for table, _, row in list(damaged_rows(connection)):
+                connection.execute(f"DELETE FROM {table} WHERE rowid = ?", [row])
         return store
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
+        """Open a store for reading. Nothing in it is changed."""
         store = cls(folder)
         if store.path.is_file():
             with store._connect() as connection:
                 if store._format(connection):
+                    for table, column, row in damaged_rows(connection):
+                        raise InputError(
+                            f"{store.path} is damaged, in column {column} of row {row} of table {table}. "
+                            "The coco run command that wrote it computes such rows again."
+                        )
                     return store
         raise InputError(f"{folder} holds no results. Give the out= folder of a coco run.")
 
@@ -70,19 +91,20 @@ class Store:
         return self.folder / "results.sqlite"
 
     def save_layouts(self, layouts: dict[str, dict[str, Any]], codes: Iterable[Any]) -> None:
-        """The latest command decides what an experiment's report shows. No run is ever deleted."""
+        """Replace what these experiments' reports show, and record the code behind their runs."""
         with self._connect() as connection:
-            connection.executemany(
-                "INSERT INTO experiments VALUES (?, ?) ON CONFLICT DO UPDATE SET layout = excluded.layout",
-                [(name, json.dumps(layout)) for name, layout in layouts.items()],
-            )
+            for name, layout in layouts.items():  # two statements, as older SQLite has no upsert
+                connection.execute("INSERT OR IGNORE INTO experiments VALUES (?, '')", [name])
+                connection.execute(
+                    "UPDATE experiments SET layout = ? WHERE name = ?", [json.dumps(layout), name]
+                )
             connection.executemany(
                 "INSERT OR IGNORE INTO code VALUES (?, ?, ?)",
                 [(code.key, json.dumps(code.sources), json.dumps(code.versions)) for code in codes],
             )
 
     def save(self, rows: Iterable[tuple[str, dict[str, Any]]]) -> None:
-        """Rows of `datasets` and `runs`, in one transaction. A failure never replaces a result."""
+        """Add rows to their tables, in one transaction. A failure never replaces a result."""
         with self._connect() as connection:
             for table, row in rows:
                 if table == "runs":
@@ -92,19 +114,56 @@ class Store:
                     f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES ({places})", list(row.values())
                 )
 
+    def forget(self, keys: Iterable[str]) -> None:
+        """Delete these runs and data sets, and the runs on those data sets."""
+        with self._connect() as connection:
+            connection.execute("CREATE TEMPORARY TABLE outdated (key TEXT PRIMARY KEY)")
+            if connection.executemany("INSERT INTO outdated VALUES (?)", zip(keys)).rowcount > 0:
+                connection.execute("DELETE FROM runs WHERE key IN outdated OR dataset IN outdated")
+                connection.execute("DELETE FROM datasets WHERE key IN outdated")
+
     def finished(self) -> set[str]:
-        return {key for (key,) in self.select("SELECT key FROM runs WHERE status = 'ok'")}
+        """Return the keys of the runs that have a result."""
+        has_data = "dataset IS NULL OR dataset IN (SELECT key FROM datasets)"
+        return {key for (key,) in self.select(f"SELECT key FROM runs WHERE status = 'ok' AND ({has_data})")}
 
     def layouts(self) -> dict[str, dict[str, Any]]:
+        """Return what each experiment's report shows, by its name."""
         rows = self.select("SELECT name, layout FROM experiments ORDER BY rowid")
         return {name: json.loads(layout) for name, layout in rows}
 
+    def logs(self) -> dict[str, str]:
+        """Return the end of what each run printed, and its traceback, by the run's key."""
+        return self._optional("runs", "log")
+
+    def checksums(self) -> dict[str, str]:
+        """Return the checksum of each data set, by its key."""
+        return self._optional("datasets", "checksum")
+
+    def dependencies(self) -> dict[str, dict[str, str]]:
+        """Return the files, with their hashes, that a run or a data set used and its key does not cover."""
+        texts = self._optional("runs", "dependencies") | self._optional("datasets", "dependencies")
+        return {key: json.loads(text) for key, text in texts.items() if text != "{}"}
+
+    def rows(self, table: str) -> dict[str, dict[str, Any]]:
+        """Return all rows of `runs`, `datasets` or `code`, by key."""
+        with self._connect() as connection:
+            connection.row_factory = sqlite3.Row
+            return {row["key"]: dict(row) for row in connection.execute(f"SELECT * FROM {table}")}
+
     def select(self, query: str, *values: Any) -> list[Any]:
+        """Return the rows of an SQL query."""
         with self._connect() as connection:
             return connection.execute(query, values).fetchall()
 
+    def _optional(self, table: str, column: str) -> dict[str, str]:
+        with self._connect() as connection:
+            if column not in _columns(connection, table):
+                return {}
+            return dict(connection.execute(f"SELECT key, {column} FROM {table} WHERE {column} IS NOT NULL"))
+
     def _format(self, connection: sqlite3.Connection) -> int | None:
-        """None for an empty file."""
+        """Return the store's format, or None for an empty file."""
         application, version, tables = connection.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
@@ -123,8 +182,15 @@ class Store:
             )
             with closing(connection), connection:
                 yield connection
-        except sqlite3.OperationalError as error:
-            advice = "Check the disk's space and permissions; the same command then goes on where it stopped."
-            raise OSError(f"Cannot use {self.path}: {error}. {advice}") from error
         except sqlite3.DatabaseError as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith(
+                ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY")
+            ):
+                advice = "Check the disk's space and permissions; the same command goes on where it stopped."
+                raise OSError(f"Cannot use {self.path}: {error}. {advice}") from error
             raise InputError(f"{self.path} is not a readable result store: {error}.") from error
+
+
+def _columns(connection: sqlite3.Connection, table: str) -> list[str]:
+    return [name for _, name, *_ in connection.execute(f"PRAGMA table_info({table})")]

@@ -1,18 +1,22 @@
 """Predictions and truths as JSON text. This is part of the store's format."""
 
+import hashlib
 import json
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from coco.detection import Answer, Detection, Explanation, Finding
 from coco.graph import Graph
 from coco.knowledge import Question, Truth
+from synth.dataset import Dataset
 
 FINDING = ("a", "b", "score", "pvalue", "confounded", "note")
 
 
 def prediction_text(detection: Detection) -> str:
-    """Without the sentences of evidence, which would be most of the store."""
+    """Return a detection as JSON, without the sentences of evidence, which would be most of the store."""
     return _text(
         findings=[[getattr(finding, name) for name in FINDING] for finding in detection.findings],
         groups=detection.groups,
@@ -26,6 +30,7 @@ def prediction_text(detection: Detection) -> str:
 
 
 def read_prediction(text: str) -> Detection:
+    """Return the detection that `prediction_text` wrote."""
     stored = _tuples(json.loads(text))
     return Detection(
         tuple(Finding(**dict(zip(FINDING, values, strict=True))) for values in stored["findings"]),
@@ -40,6 +45,7 @@ def read_prediction(text: str) -> Detection:
 
 
 def truth_text(truth: Truth) -> str:
+    """Return a truth as JSON."""
     return _text(
         graph=_graph(truth.graph),
         confounded=sorted(map(sorted, truth.confounded)),
@@ -54,6 +60,7 @@ def truth_text(truth: Truth) -> str:
 
 
 def read_truth(text: str) -> Truth:
+    """Return the truth that `truth_text` wrote."""
     stored = _tuples(json.loads(text))
     graph, pairs = Graph(**stored.pop("graph")), frozenset(map(frozenset, stored.pop("confounded")))
     if stored.get("known") is not None:
@@ -61,6 +68,16 @@ def read_truth(text: str) -> Truth:
     if stored.get("question"):
         stored["question"] = Question(**stored["question"])
     return Truth(graph, pairs, **stored)
+
+
+def checksum(dataset: Dataset) -> str:
+    """Return a hash of a data set. Single precision leaves out the last digits, which vary by machine."""
+    data = dataset.data
+    with np.errstate(over="ignore"):
+        values = data.values.astype("<f4") + np.float32(0)  # the sum turns -0.0 into 0.0
+    edges, pairs = sorted(dataset.truth.graph.edges), sorted(map(sorted, dataset.truth.confounded))
+    described = json.dumps([data.variables, data.contexts, list(map(int, data.sizes)), edges, pairs])
+    return hashlib.sha256(described.encode() + values.tobytes(order="F")).hexdigest()[:16]
 
 
 def _explanation(explanation: Explanation) -> list[Any]:

@@ -1,7 +1,6 @@
-"""What every method promises, as checks that run in a worker process."""
+"""What every method promises."""
 
-import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -15,10 +14,10 @@ from coco.detector import ContractError, Detector, run_detector
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.knowledge import Need, Question, Truth
+from experiments.harness.check.probes import require, require_own_randomness
 from experiments.harness.config.catalogue import DAGS
 from experiments.harness.run.knowledge import knowledge_of
-from experiments.harness.run.supervisor import Limits, Outcome, Worker
-from experiments.harness.run.tasks import Bench, stream
+from experiments.harness.run.tasks import stream
 from experiments.harness.store.records import prediction_text
 from synth.dataset import Dataset
 from synth.eq3 import Eq3
@@ -27,6 +26,8 @@ from synth.hard_interventions import HardInterventions
 
 @dataclass(frozen=True)
 class Subject:
+    """A method under test, and what it is told."""
+
     detector: Detector
     knowledge: str
 
@@ -38,9 +39,11 @@ class Subject:
         question = Question(treatment, outcome, tuple(covariates))
         return replace(dataset, truth=replace(dataset.truth, question=question))
 
-    def answer(self, dataset: Dataset, global_seed: int = 0) -> Detection:
+    def answer(self, dataset: Dataset, seed_globals: bool = True) -> Detection:
+        if seed_globals:  # as experiments do, so that a draw from them breaks only one promise
+            stream(0, 0)
         kind = "dag" if self.knowledge in DAGS else self.knowledge
-        knowledge = knowledge_of(dataset, kind, stream(global_seed, 0))
+        knowledge = knowledge_of(dataset, kind, np.random.default_rng(0))
         return run_detector(self.detector, dataset.data, knowledge, rng=np.random.default_rng(0))
 
 
@@ -51,14 +54,14 @@ def answers(subject: Subject) -> str:
 
 def repeats(subject: Subject) -> None:
     """Takes its randomness from rng alone"""
-    first, second = (deepcopy(subject).answer(subject.dataset(), seed) for seed in (0, 1))
-    _require(first == second, "Two runs with the same rng differ. Draw from rng, and from nothing else.")
+    dataset = subject.dataset(n_contexts=4, n_rows=500)  # enough rows that a method would subsample them
+    require_own_randomness(lambda: deepcopy(subject).answer(dataset, seed_globals=False))
 
 
 def forgets(subject: Subject) -> None:
     """Keeps nothing from one run to the next"""
     first, _, again = (subject.answer(subject.dataset(seed)) for seed in (0, 1, 0))
-    _require(first == again, "The answer changed after a run on other data.")
+    require(first == again, "The answer changed after a run on other data.")
 
 
 def leaves_input_alone(subject: Subject) -> None:
@@ -67,7 +70,7 @@ def leaves_input_alone(subject: Subject) -> None:
     given = (canonical(dataset.data).values, dataset.targets, dataset.truth)
     values, *told = deepcopy(given)
     subject.answer(dataset)
-    _require(
+    require(
         np.array_equal(values, given[0]) and told == list(given[1:]), "It changed its input. Work on a copy."
     )
 
@@ -79,7 +82,7 @@ def ignores_names(subject: Subject) -> None:
         new = {name: f"é {len(old) - index}, $x" for index, name in enumerate(old)}
         before, after = subject.answer(dataset), subject.answer(_renamed(dataset, new))
         expected = {frozenset(map(new.get, pair)) for pair in before.flagged}
-        _require(after.flagged == expected, "Renaming the variables and contexts changed a verdict.")
+        require(after.flagged == expected, "Renaming the variables and contexts changed a verdict.")
 
 
 def copes(subject: Subject) -> None:
@@ -92,43 +95,7 @@ def copes(subject: Subject) -> None:
             raise ContractError(f"With {name}: {type(error).__name__}: {error}") from error
 
 
-@dataclass(frozen=True)
-class Probe:
-    check: Callable[[Subject], str | None]
-    subject: Subject
-
-    def __call__(self, bench: Bench) -> dict[str, str]:
-        try:
-            return {"output": self.check(self.subject) or ""}
-        except ContractError as error:
-            return {"status": "broken", "message": str(error)}
-
-
-def breaches(subject: Subject, folders: list[str], limits: Limits) -> Iterator[tuple[str, str | None]]:
-    """Each promise, with how the method breaks it or None. One that cannot answer is checked no further."""
-
-    def outcome(worker: Worker, check: Callable[[Subject], str | None]) -> Outcome:
-        return worker.call(pickle.dumps((Probe(check, subject), None)), limits)
-
-    worker, other = Worker(folders, hash_seed=0), Worker(folders, hash_seed=1)
-    try:
-        first = outcome(worker, answers)
-        yield str(answers.__doc__), first.get("message")
-        if first["status"] != "ok":
-            return
-        for check in (repeats, forgets, leaves_input_alone, ignores_names, copes):
-            yield str(check.__doc__), outcome(worker, check).get("message")
-        differs = outcome(other, answers).get("output") != first["output"]
-        advice = "The answer differs. Look for hash(), a loop over a set, or an unseeded generator."
-        yield "Gives the same answer in another process", advice if differs else None
-    finally:
-        worker.stop()
-        other.stop()
-
-
-def _require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise ContractError(otherwise)
+CHECKS = (answers, repeats, forgets, leaves_input_alone, ignores_names, copes)
 
 
 def _awkward(subject: Subject) -> Iterator[tuple[str, Dataset]]:
@@ -156,7 +123,7 @@ def _awkward(subject: Subject) -> Iterator[tuple[str, Dataset]]:
 
 
 def _renamed(dataset: Dataset, new: dict[str, str]) -> Dataset:
-    """With the rows, the columns and the contexts in reverse."""
+    """Return the data set under new names, with its rows, columns and contexts in reverse."""
 
     def named(value: object) -> object:
         if isinstance(value, dict):

@@ -1,0 +1,1 @@
+"""What `coco check` tests: the promises of methods and generators that experiments rely on."""
