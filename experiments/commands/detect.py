@@ -6,7 +6,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
 
 import coco
@@ -81,7 +81,7 @@ def _contained() -> Iterator[None]:
     from coco.detector import ContractError
 
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), chdir("."):  # --out is relative to where the user stood
             yield
     except ContractError as error:
         raise coco.InputError(str(error)) from error

@@ -133,7 +133,7 @@ def test_the_command_passes_every_option_on(trial, command):
     table.loc[:1, "y"] = [-99, -9]
     table.to_csv("trial.csv", index=False)
     done = command(
-        *("detect", "trial.csv", "--context", "site", "--method", "all_pairs", "--json"),
+        *("detect", "trial.csv", "--context", "site", "--method", "fci_pooled", "--json"),
         *("--treatment", "t", "--outcome", "y", "--instrument", "z", "--cluster", "who"),
         *("--tiers", '"age<65", sex < t < y', "--missing", "-99,-9", "--out", "."),
     )

@@ -16,6 +16,7 @@ from synth.eq3 import Eq3
 DETECT = ("detect", "data.csv", "--context", "site", "--graph", "graph.csv")
 NEW_KEYS = ("explanations", "context_effects", "question")
 CHATTY = """
+import os
 from itertools import combinations
 from coco.detection import Detection, Finding
 
@@ -27,6 +28,7 @@ class Chatty:
 
     def detect(self, data, knowledge, *, rng):
         print("thinking")
+        os.chdir("..")
         return Detection(tuple(Finding(*pair, self.score) for pair in combinations(data.variables, 2)))
 """
 
@@ -73,11 +75,12 @@ def test_every_method_runs_by_name(method, command):
     assert (answer["method"], len(answer["pairs"])) == (method, 3)
 
 
-def test_a_users_method_takes_parameters_and_cannot_spoil_the_json(study):
+def test_a_users_method_takes_parameters_and_cannot_spoil_the_json(study, tmp_path):
     Path("chatty_method.py").write_text(CHATTY)
-    done = study(*DETECT, "--method", "chatty_method.Chatty", "--set", "score=2.5", "--json")
+    done = study(*DETECT, "--method", "chatty_method.Chatty", "--set", "score=2.5", "--json", "--out", "out")
     assert {pair["score"] for pair in strict(done.out)["pairs"]} == {2.5}
     assert "thinking" in done.err
+    assert (tmp_path / "out" / "report.html").is_file()
     done = study(*DETECT, "--method", "chatty_method.Chatty", "--set", "score=.inf")
     assert (done.status, "give a finite number" in done.err) == (2, True)
 
