@@ -13,7 +13,7 @@ quick paper reference: .venv/installed
 arena: .venv/installed-arena
 	$(BIN)/coco run experiment=arena $(ARGS)
 
-bench: .venv/installed
+bench: .venv/installed-arena
 	$(BIN)/python -m experiments.bench $(ARGS)
 
 test: .venv/installed-dev

@@ -10,7 +10,8 @@ from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData
 
 LEVEL = 1e-4  # the chance that a table of independent rows is taken for a series
-TREND_ROWS = 10  # over so few rows, the effect of a sorted column is close to a straight line
+TREND_ROWS, TREND_DEGREE = 10, 2  # over so few rows, the effect of a sorted column is close to a parabola
+ROUNDING = 1e-12
 LEAST_RUN = 3  # in shorter runs, no row is nearer to one of the others than to the rest
 
 SERIES_NOTE = (
@@ -53,10 +54,9 @@ def _serially_dependent(data: MultiContextData) -> bool:
     critical = -ndtri(LEVEL / len(data.variables))
     for name in unsorted:
         rows = np.flatnonzero(~np.isnan(data.column(name) + trend))
-        residuals = _centred(_scores(data, name)[rows], blocks[rows])
-        if trend.any():
-            residuals = _without_slope(residuals, _centred(trend[rows], blocks[rows]), blocks[rows])
-        if _autocorrelation_z(residuals, blocks[rows], position[rows]) > critical:
+        curves = _orthonormal_powers(trend[rows], blocks[rows], TREND_DEGREE if trend.any() else 0)
+        residuals = _residuals(_scores(data, name)[rows], curves, blocks[rows])
+        if _autocorrelation_z(residuals, curves, blocks[rows], position[rows]) > critical:
             return True
     return False
 
@@ -64,7 +64,7 @@ def _serially_dependent(data: MultiContextData) -> bool:
 def _sorting(data: MultiContextData) -> tuple[Ints, Floats, list[str]]:
     """Return each row's block, a trend, and the variables by which the table is not sorted.
 
-    Within a block, the order of independent rows says nothing but for a linear effect of the trend.
+    Within a block, the order of independent rows says nothing but for a smooth effect of the trend.
     A sorted column with long runs of one value splits the blocks, which a further column may sort in turn.
     """
     starts = np.diff(data.context_index, prepend=-1) > 0
@@ -107,22 +107,31 @@ def _scores(data: MultiContextData, name: str) -> Floats:
     return (codes == counts.argmax()).astype(float)
 
 
-def _centred(values: Floats, blocks: Ints) -> Floats:
-    return values - np.bincount(blocks, values)[blocks] / np.bincount(blocks)[blocks]
+def _orthonormal_powers(trend: Floats, blocks: Ints, degree: int) -> list[Floats]:
+    """Return polynomials of the trend, from degree zero up, that are orthonormal within each block."""
+    curves = [(np.maximum(np.bincount(blocks), 1) ** -0.5)[blocks]]
+    for _ in range(degree):
+        curve = _residuals(curves[-1] * _residuals(trend, curves[:1], blocks), curves, blocks)
+        curves.append(curve / np.sqrt(np.bincount(blocks, curve**2) + ROUNDING**2)[blocks])
+    return curves
 
 
-def _without_slope(values: Floats, trend: Floats, blocks: Ints) -> Floats:
-    slopes = np.bincount(blocks, values * trend) / np.maximum(np.bincount(blocks, trend**2), 1e-300)
-    return values - slopes[blocks] * trend
+def _residuals(values: Floats, curves: list[Floats], blocks: Ints) -> Floats:
+    """Return the values less their projection on the curves in each block, with no rounding error left."""
+    for curve in curves:
+        values = values - np.bincount(blocks, values * curve)[blocks] * curve
+    return values * (np.abs(values) > ROUNDING)
 
 
-def _autocorrelation_z(residuals: Floats, blocks: Ints, position: Ints) -> float:
+def _autocorrelation_z(residuals: Floats, curves: list[Floats], blocks: Ints, position: Ints) -> float:
     """Return the sum of the products of neighbouring residuals, over its standard error."""
-    residuals = residuals.round(12)  # what rounding leaves of a constant is no series
     first = np.flatnonzero(blocks[1:] == blocks[:-1])
     before, after = residuals[first], residuals[first + 1]
-    # Centring a block of n rows gives them the correlation −1 / (n − 1), which is added back.
-    products = before * after + (before**2 + after**2) / (2 * (np.bincount(blocks)[blocks[first]] - 1))
+    # The fit makes independent neighbours covary negatively, by an amount that is known and added back.
+    covariance = sum(curve[first] * curve[first + 1] for curve in curves)
+    leverage = sum(curve**2 for curve in curves)
+    variance = (before**2 + after**2) / np.maximum(2 - leverage[first] - leverage[first + 1], ROUNDING)
+    products = before * after + variance * covariance
     if not products.any():
         return 0.0
     # Contexts that repeat each other row for row are no fresh evidence; their sums by position vary more.

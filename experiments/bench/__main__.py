@@ -1,6 +1,7 @@
-"""`make bench`: prints each table, and writes it as Markdown."""
+"""Measure speed, memory, level and power, and print each table. `make bench` runs this."""
 
 import argparse
+import re
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -9,28 +10,42 @@ from experiments.report.tables import cells_of, markdown
 
 TABLES = {
     "speed": "shift_speed:measure",
+    "rivals": "rivals:measure",
+    "commands": "commands:measure",
+    "limits": "growth:at_the_limits",
+    "growth": "growth:measure",
+    "baselines": "baselines:measure",
+    "harness": "harness:measure",
     "level": "calibration:level",
     "power": "calibration:power",
-    "cnf": "baselines:cnf_speed",
-    "fci": "baselines:fci_speed",
-    "growth": "growth:measure",
-    "commands": "commands:measure",
-    "harness": "harness:measure",
+    "series": "dependent:noticing",
+    "dependent": "dependent:measure",
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m experiments.bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
-    parser.add_argument("--out", type=Path, default=Path("results/bench"))
+    parser.add_argument("--out", type=Path, default=Path("results/bench"), help="a folder for the tables")
+    parser.add_argument("--docs", type=Path, help="also replace the tables in this folder's pages")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     for name in options.only:
         with one_blas_thread():
-            cells = cells_of(resolve_name(f"experiments.bench.{TABLES[name]}")())
-        text = markdown(cells)
+            text = markdown(cells_of(resolve_name(f"experiments.bench.{TABLES[name]}")()))
         (options.out / f"{name}.md").write_text(text, encoding="utf-8")
         print(f"## {name}\n\n{text}", flush=True)
+        if options.docs:
+            replace_table(options.docs, name, text)
+
+
+def replace_table(folder: Path, name: str, table: str) -> None:
+    """Put the table in place of the one that follows `<!-- bench: NAME -->` in the folder's pages."""
+    marker = f"<!-- bench: {name} -->\n"
+    for page in folder.glob("*.md"):
+        before, found, after = page.read_text(encoding="utf-8").partition(marker)
+        if found:
+            page.write_text(before + marker + table + re.sub(r"\A(\|.*\n)*", "", after), encoding="utf-8")
 
 
 if __name__ == "__main__":

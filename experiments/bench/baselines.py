@@ -18,7 +18,7 @@ from coco.arrays import Floats, Ints
 from coco.detector import Detector
 from coco.metrics import evaluate
 from coco.parallel import one_blas_thread
-from experiments.bench.measuring import detection, peak_mb, table, timed
+from experiments.bench.measuring import Row, detection, peak_mb, table, timed
 from synth.binary_er import BinaryErdosRenyi
 from synth.eq3 import Eq3
 
@@ -42,20 +42,23 @@ FCI_CHANGES: list[dict[str, Any]] = [
 ]
 
 
-def cnf_speed() -> pd.DataFrame:
-    """Each setting on all pairs of the largest model of CNF's Table 2."""
-    dataset, rows = BinaryErdosRenyi(25, 500).sample(default_rng(0)), []
+def measure() -> pd.DataFrame:
+    return table([*_cnf_speed(), *_fci_speed()])
+
+
+def _cnf_speed() -> list[Row]:
+    """Time each setting on all pairs of the largest model of CNF's Table 2."""
+    dataset = BinaryErdosRenyi(25, 500).sample(default_rng(0))
+    rows: list[Row] = []
     for method in (Cnf1(), Cnf2(), Cnf3()):
         work = partial(detection, method, dataset)
         peak = peak_mb(work)  # first, so that the timed run imports nothing
-        rows.append(
-            (f"{method.name}, 25 binary variables × 500 rows", f"{timed(work)[1]:.2f} s", "< 1 s", peak)
-        )
-    return table(rows)
+        rows.append((f"{method.name}, 25 binary variables × 500 rows", f"{timed(work)[1]:.2f} s", peak))
+    return rows
 
 
-def fci_speed() -> pd.DataFrame:
-    """JCI-FCI against causal-learn as it comes, on the one form both have: indicators, unbounded depth."""
+def _fci_speed() -> list[Row]:
+    """Time JCI-FCI beside stock causal-learn, in the form that both have: indicators, any depth."""
     from baselines.fci.fisher_z import FisherZ
     from baselines.fci.pag import find_pag
 
@@ -63,7 +66,7 @@ def fci_speed() -> pd.DataFrame:
         test = FisherZ(np.hsplit(columns, columns.shape[1]))
         return find_pag(test, n_system, columns.shape[1] - n_system, alpha=0.05, depth=None)
 
-    rows = []
+    rows: list[Row] = []
     for n_variables, n_contexts in ((5, 10), (10, 6)):
         generator = Eq3(n_variables=n_variables, n_contexts=n_contexts)
         seconds, same = np.zeros(2), []
@@ -79,15 +82,14 @@ def fci_speed() -> pd.DataFrame:
                 f"jci_fci, {n_variables} variables × {n_contexts} contexts × 500 rows",
                 f"{seconds[1] / seconds[0]:.1f}×: {seconds[0] / len(same):.2f} s for "
                 f"{seconds[1] / len(same):.2f} s, the same PAG in {sum(same)} of {len(same)}",
-                "≥ 2× stock",
                 peak_mb(partial(ours, columns, n_variables)),
             )
         )
-    return table(rows)
+    return rows
 
 
 def stock_jci_pag(columns: Floats, n_system: int) -> Ints:
-    """JCI-FCI with causal-learn's own Fisher-z. The columns after the first `n_system` are indicators."""
+    """Return JCI-FCI's PAG by causal-learn alone. The columns after the first `n_system` are indicators."""
     from causallearn.graph.GraphNode import GraphNode
     from causallearn.search.ConstraintBased.FCI import fci
     from causallearn.utils.cit import FisherZ, register_ci_test
@@ -106,7 +108,7 @@ def stock_jci_pag(columns: Floats, n_system: int) -> Ints:
 
 
 def fci_variants() -> pd.DataFrame:
-    """Each FCI method and its variants, on one tuning data set for each point of Fig. 2 in two protocols.
+    """Score each FCI method's variants on a tuning data set for each point of Fig. 2, in two protocols.
 
     `gain` is the paired change from the default in the mean of F1 and MCC. This takes about four minutes.
     """
@@ -133,6 +135,9 @@ def fci_variants() -> pd.DataFrame:
 
 def _variants() -> Iterator[tuple[Detector, dict[str, Any]]]:
     for kind in (JciFci, FciPooled, FciBestContext):
-        for changes in FCI_CHANGES + [{"context": "shift_test", "depth": 1}] * (kind is JciFci):
+        for changes in FCI_CHANGES:
+            yield kind(**changes), changes
+        if kind is JciFci:
+            changes = {"context": "shift_test", "depth": 1}
             yield kind(**changes), changes
     yield AllPairs(), {}

@@ -10,25 +10,16 @@ from numpy.random import default_rng
 
 from coco.graph import Edge
 from coco.outputs.escape import csv_text, write_csv
-from experiments.bench.measuring import Row, command, table
+from experiments.bench.measuring import Row, command, size_of, table
 from synth.eq3 import Eq3
 
-MINUTE = "about 60 s"
-JOBS: list[tuple[Eq3, str, dict[str, str]]] = [  # the data, what is known of its graph, each method's target
-    (Eq3(n_variables=10), "DAG", {"coco_plus": "", "coco": ""}),
-    (Eq3(n_variables=10), "no graph", {"coco_plus": "", "jci_fci": ""}),
-    (Eq3(n_variables=30, edge_probability=0.1), "no graph", {"coco_plus": MINUTE}),
-    (Eq3(n_variables=10, edge_probability=1), "undirected clique", {"coco_plus": MINUTE, "coco": MINUTE}),
-    (
-        Eq3(n_variables=20, n_contexts=20, n_rows=50_000, edge_probability=0.15),
-        "DAG",
-        {"coco_plus": "about 30 s", "coco": "about 30 s"},
-    ),
-    (
-        Eq3(n_variables=100, n_contexts=100, n_rows=1000, edge_probability=0.03),
-        "DAG",
-        {"coco_plus": f"{MINUTE}, ≤ 2,000 MB"},
-    ),
+JOBS: list[tuple[Eq3, str, list[str]]] = [  # the data, what is known of its graph, and the methods
+    (Eq3(n_variables=10), "DAG", ["coco_plus", "coco"]),
+    (Eq3(n_variables=10), "no graph", ["coco_plus", "jci_fci"]),
+    (Eq3(n_variables=30, edge_probability=0.1), "no graph", ["coco_plus"]),
+    (Eq3(n_variables=10, edge_probability=1), "undirected clique", ["coco_plus", "coco"]),
+    (Eq3(n_variables=20, n_contexts=20, n_rows=50_000, edge_probability=0.15), "DAG", ["coco_plus", "coco"]),
+    (Eq3(n_variables=100, n_contexts=100, n_rows=1000, edge_probability=0.03), "DAG", ["coco_plus"]),
 ]
 
 
@@ -39,8 +30,8 @@ def measure() -> pd.DataFrame:
 
 def _rows(folder: Path) -> Iterator[Row]:
     seconds, peak = command("--help")
-    yield "coco --help", f"{seconds:.2f} s", "at once", peak
-    for generator, known, targets in JOBS:
+    yield "coco --help", f"{seconds:.2f} s", peak
+    for generator, known, methods in JOBS:
         dataset = generator.sample(default_rng(0))
         edges: list[Edge] = list(dataset.truth.graph.directed)
         if known == "undirected clique":
@@ -48,11 +39,8 @@ def _rows(folder: Path) -> Iterator[Row]:
         (folder / "data.csv").write_text(csv_text(dataset.data.to_frame(), bulk=True), encoding="utf-8")
         write_csv(pd.DataFrame(edges, columns=["source", "target"]), folder / "graph.csv")
         graph = () if known == "no graph" else ("--graph", folder / "graph.csv")
-        size = (
-            f"{generator.n_variables} variables × {generator.n_contexts} contexts × {generator.n_rows:,} rows"
-        )
-        for method, target in targets.items():
+        for method in methods:
             seconds, peak = command(
                 "detect", folder / "data.csv", "--context", "context", "--method", method, *graph
             )
-            yield f"{method}, {size}, {known}", f"{seconds:.1f} s", target, peak
+            yield f"{method}, {size_of(generator)}, {known}", f"{seconds:.1f} s", peak

@@ -21,6 +21,7 @@ from experiments.bench.mechanisms import CURVES
 
 CONTEXTS = 10
 DATA_SETS = 90  # for each case and column
+TABLES = 500  # for each case of noticing a series
 PARENTS = (0, 1, 3)
 
 
@@ -125,3 +126,29 @@ def _row(name: str) -> dict[str, str]:
         "CoCo, false alarms": rate(false_alarms),
         "CoCo, found": rate(found, digits=0),
     }
+
+
+def noticing() -> pd.DataFrame:
+    """Return how often a table is taken for a series, as it was recorded and sorted by one of its columns."""
+    cases = {
+        "independent rows": Rows(),
+        "independent, 50 rows": Rows(50),
+        "AR(1), 0.3": Rows(autocorrelation=0.3),
+        "AR(1), 0.3, 50 rows": Rows(50, autocorrelation=0.3),
+        "AR(1), 0.7, 10 rows": Rows(10, autocorrelation=0.7),
+        "AR(1), 0.7": Rows(autocorrelation=0.7),
+    }
+    rows = []
+    for name, case in cases.items():
+        rng, noticed = stream(name), []
+        for _ in range(TABLES):
+            data = case.mechanism(2, 0, rng)
+            if case.autocorrelation:  # a series is sorted by its time
+                key = np.tile(np.arange(case.rows, dtype=float), (CONTEXTS, 1))
+                columns = {name: data.column(name).reshape(key.shape) for name in data.variables}
+                ordered = case.table(columns | {"time": key})
+            else:
+                ordered = data.take(np.lexsort((data.column("x0"), data.context_index)))
+            noticed.append([notice_series(table).times is not None for table in (data, ordered)])
+        rows.append((name, *(f"{count:,} of {TABLES:,}" for count in np.sum(noticed, axis=0))))
+    return pd.DataFrame(rows, columns=["rows", "noticed", "noticed when sorted by a column"])

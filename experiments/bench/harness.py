@@ -40,11 +40,11 @@ def measure(runs: int = 2000) -> pd.DataFrame:
     speed_up = f"{one / two:.2f}× ({one:.1f} s and {two:.1f} s)"
     return table(
         [
-            ("The harness's overhead", overhead, "≤ 5 ms", large_mb),
-            ("Two workers against one, with their start-up", speed_up, "≥ 1.7×", None),
-            ("coco run, two runs and the report", f"{small:.1f} s", "", small_mb),
-            (f"coco run, {runs + 2:,} runs already stored", f"{again:.1f} s", "", again_mb),
-            (f"coco report, {runs + 2:,} runs", f"{report:.1f} s", "", report_mb),
+            ("The harness's overhead", overhead, large_mb),
+            ("Two workers against one, with their start-up", speed_up, None),
+            ("coco run, two runs and the report", f"{small:.1f} s", small_mb),
+            (f"coco run, {runs + 2:,} runs already stored", f"{again:.1f} s", again_mb),
+            (f"coco report, {runs + 2:,} runs", f"{report:.1f} s", report_mb),
         ]
     )
 

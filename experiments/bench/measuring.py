@@ -1,5 +1,6 @@
 """Time and memory, measured one way for every benchmark."""
 
+import os
 import subprocess
 import sys
 import time
@@ -18,9 +19,10 @@ from coco.detection import Detection
 from coco.detector import Detector, run_detector
 from coco.knowledge import Knowledge
 from synth.dataset import Dataset
+from synth.eq3 import Eq3
 
 Value = TypeVar("Value")
-Row = tuple[str, str, str, float | None]
+Row = tuple[str, str, float | None]  # the work, what was measured, and its peak memory in MB
 
 # A process starts with its parent's peak memory on its account, so a small one stands in between.
 METER = """
@@ -32,7 +34,12 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 
 def table(rows: Iterable[Row]) -> pd.DataFrame:
-    return pd.DataFrame(list(rows), columns=["work", "measured", "target", "peak_mb"])
+    cells = [(work, measured, "" if peak is None else f"{peak:,.0f}") for work, measured, peak in rows]
+    return pd.DataFrame(cells, columns=["work", "measured", "peak MB"])
+
+
+def size_of(model: Eq3) -> str:
+    return f"{model.n_variables:,} variables × {model.n_contexts:,} contexts × {model.n_rows:,} rows"
 
 
 def rate(shares: ArrayLike, digits: int = 1) -> str:
@@ -47,13 +54,18 @@ def stream(name: str) -> Generator:
 
 
 def timed(work: Callable[[], Value]) -> tuple[Value, float]:
-    """In CPU seconds, which other programs on the machine disturb least."""
-    start = time.process_time()
-    return work(), time.process_time() - start
+    """Return the work's result and its CPU seconds, which other programs on the machine disturb least."""
+    start = _cpu_seconds()
+    return work(), _cpu_seconds() - start
+
+
+def _cpu_seconds() -> float:
+    """Return the time that this process and its finished children have used."""
+    return time.process_time() + os.times().children_user + os.times().children_system
 
 
 def peak_mb(work: Callable[[], object]) -> float:
-    """What the work allocates, without the interpreter and its libraries."""
+    """Return the most that the work allocates, without the interpreter and its libraries."""
     tracemalloc.start()
     try:
         work()
@@ -62,14 +74,14 @@ def peak_mb(work: Callable[[], object]) -> float:
         tracemalloc.stop()
 
 
-def detection(method: Detector, dataset: Dataset) -> Detection:
-    """Given the DAG, on a copy of the data whose ranks and canonical order are still to be computed."""
-    knowledge = Knowledge(dataset.truth.graph, dataset.targets, dataset.truth)
+def detection(method: Detector, dataset: Dataset, knowledge: Knowledge | None = None) -> Detection:
+    """Run the method, by default given the DAG, on a copy of the data that has nothing cached."""
+    knowledge = knowledge or Knowledge(dataset.truth.graph, dataset.targets, dataset.truth)
     return run_detector(method, replace(dataset.data), knowledge, rng=default_rng(0))
 
 
 def command(*words: object) -> tuple[float, float]:
-    """Wall seconds and peak resident megabytes of `coco WORDS`, start-up included."""
+    """Return the wall seconds and peak resident megabytes of `coco WORDS`, start-up included."""
     launch = [sys.executable, "-c", "import sys; from experiments.cli import main; sys.exit(main())"]
     printed = subprocess.check_output([sys.executable, "-c", METER, *launch, *map(str, words)])
     seconds, peak = map(float, printed.split())

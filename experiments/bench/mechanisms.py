@@ -39,7 +39,7 @@ def _table(blocks: list[Floats]) -> MultiContextData:
 
 
 def _effects(curves: Ints, parents: Floats) -> Floats:
-    """Rows × parents."""
+    """Return each parent's contribution, as rows × parents."""
     return np.reshape([CURVES[k](x) for k, x in zip(curves, parents.T, strict=True)], parents.T.shape).T
 
 
@@ -93,7 +93,7 @@ CHANGES = ("mean", "weight", "noise scale", "noise shape", "functional form")
 
 
 def changed_pair(change: str | None, parents: int, rows: int, rng: Generator) -> MultiContextData:
-    """Two contexts with a change that is hard to see at 500 rows. None leaves the mechanism as it is."""
+    """Return two contexts with a change that is hard to see at 500 rows, or with None no change."""
     curves, drift, blocks = rng.integers(len(CURVES), size=parents), rng.choice([0, 0.4]), list[Floats]()
     for changed in (None, change):
         x = rng.normal(size=(rows, parents)) + drift * len(blocks)

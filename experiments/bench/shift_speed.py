@@ -1,7 +1,9 @@
 """All shift tests of a data set, beside causal-learn's KCI and RCIT on a sample of the same pairs."""
 
+from dataclasses import replace
 from functools import partial
 from math import comb
+from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -10,47 +12,51 @@ from numpy.random import Generator, default_rng
 
 import coco
 from coco.data import MultiContextData
-from experiments.bench.measuring import Row, peak_mb, table, timed
+from coco.shift import pairwise_pvalues
+from experiments.bench.measuring import timed
 from synth.dataset import Dataset
 from synth.eq3 import Eq3
 
 Families = dict[str, tuple[str, ...]]  # variable → parents
 
 DATA_SETS = 5
-SIZE = "10 variables × 10 contexts × 500 rows"
+MODEL = Eq3(n_variables=10)
 
 
 def measure() -> pd.DataFrame:
-    """RCIT fails without parents, so both sides of its row leave those variables out."""
-    datasets = [Eq3(n_variables=10).sample(rng) for rng in default_rng(0).spawn(DATA_SETS)]
-    return table([_race(datasets, "kci", 1, "≥ 3,000×"), _race(datasets, "rcit", 10, "≥ 60×")])
+    """Return the ratios of the times. RCIT fails without parents, so its rows leave such variables out."""
+    datasets = [MODEL.sample(rng) for rng in default_rng(0).spawn(DATA_SETS)]
+    rows = []
+    for peer, pairs in (("kci", 1), ("rcit", 10)):
+        seconds = np.array([_race(dataset, peer, pairs) for dataset in datasets])
+        for start, ours in (("a DataFrame", seconds[:, 1]), ("loaded data", seconds[:, 2])):
+            theirs = seconds[:, 0]
+            ratios = theirs / ours
+            ratio = f"{theirs.sum() / ours.sum():,.0f}× ({ratios.min():,.0f} to {ratios.max():,.0f})"
+            rows.append((peer.upper(), f"{theirs.mean():.1f} s", start, f"{1e3 * ours.mean():.0f} ms", ratio))
+    return pd.DataFrame(rows, columns=["peer", "its time", "fast test, from", "time", "ratio"])
 
 
-def _race(datasets: list[Dataset], peer: str, pairs: int, target: str) -> Row:
-    rng, ours, theirs = default_rng(0), [], []
-    for dataset in datasets:
-        graph = dataset.truth.graph
-        families = {name: graph.parents(name) for name in graph.nodes if graph.parents(name) or peer == "kci"}
-        work = partial(_all_tests, dataset.data.to_frame(), families)
-        ours.append(np.median([timed(work)[1] for _ in range(7)]))
-        theirs.append(_peer_seconds(peer, dataset.data, families, pairs, rng))
-    ratios = np.divide(theirs, ours)
-    return (
-        f"coco.shift_pvalues against {peer.upper()}, {SIZE}",
-        f"{sum(theirs) / sum(ours):,.0f}× ({ratios.min():,.0f} to {ratios.max():,.0f}): "
-        f"{1e3 * np.mean(ours):.0f} ms for {np.mean(theirs):.1f} s",
-        target,
-        peak_mb(work),
-    )
+def _race(dataset: Dataset, peer: str, pairs: int) -> list[float]:
+    """Return the seconds of the peer, of `coco.shift_pvalues`, and of the tests as a method calls them."""
+    graph, frame, rng = dataset.truth.graph, dataset.data.to_frame(), default_rng(0)
+    families = {name: graph.parents(name) for name in graph.nodes if graph.parents(name) or peer == "kci"}
 
+    def from_frame() -> None:
+        for name, parents in families.items():
+            coco.shift_pvalues(frame, context="context", target=name, parents=parents)
 
-def _all_tests(frame: pd.DataFrame, families: Families) -> None:
-    for name, parents in families.items():
-        coco.shift_pvalues(frame, context="context", target=name, parents=parents)
+    def from_data() -> None:
+        data = replace(dataset.data)  # a copy, whose ranks are not cached
+        for name, parents in families.items():
+            pairwise_pvalues(data, name, parents, rng=rng)
+
+    ours = [median(timed(work)[1] for _ in range(7)) for work in (from_frame, from_data)]
+    return [_peer_seconds(peer, dataset.data, families, pairs, rng), *ours]
 
 
 def _peer_seconds(test: str, data: MultiContextData, families: Families, pairs: int, rng: Generator) -> float:
-    """Scaled up from `pairs` pairs of contexts for each variable."""
+    """Return the peer's time for all tests, scaled up from `pairs` pairs of contexts for each variable."""
     seconds = 0.0
     for name, parents in families.items():
         columns = np.c_[data.context_index, data.select([name, *parents]).values]
