@@ -10,7 +10,7 @@ from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData
 
 LEVEL = 1e-4  # the chance that a table of independent rows is taken for a series
-TREND_ROWS, TREND_DEGREE = 10, 2  # over so few rows, the effect of a sorted column is close to a parabola
+TREND_VALUES, TREND_DEGREE = 10, 2  # over so few of its values, a sorted column's effect is nearly a parabola
 ROUNDING = 1e-12
 LEAST_RUN = 3  # in shorter runs, no row is nearer to one of the others than to the rest
 
@@ -79,10 +79,11 @@ def _sorting(data: MultiContextData) -> tuple[Ints, Floats, list[str]]:
         steps = np.abs(np.diff(ranks, prepend=ranks[:, :1])).sum(axis=0)
         runs = starts | (steps > 0)
         if runs.sum() * LEAST_RUN > len(runs):
-            place = np.arange(len(blocks)) - np.flatnonzero(starts)[blocks]
+            run = np.cumsum(runs)
+            cuts = runs & ((run - run[starts][blocks]) % TREND_VALUES == 0)
             trend = np.cumsum(steps)
             trend[np.isnan(data.select(keys).values).any(axis=1)] = np.nan
-            return np.cumsum(place % TREND_ROWS == 0) - 1, trend, unsorted
+            return np.cumsum(cuts) - 1, trend, unsorted
         starts = runs
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import combinations
 from typing import ClassVar
 
@@ -90,6 +91,12 @@ class CoCo:
     def allows_dependent_rows(self) -> bool:
         """Whether the shift test allows for clusters and series, which the kernel tests do not."""
         return self.test == "fast"
+
+    def warm_up(self) -> None:
+        """Import the slow libraries, so that a sweep does not count that in a run's time."""
+        import_module("sklearn.cluster")
+        if self.test != "fast":
+            import_module("causallearn.utils.KCI.KCI")
 
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         """Return the verdicts. `coco.detector.run_detector` is the checked way to call this."""
