@@ -1,6 +1,6 @@
 # Every target builds what it needs in .venv, at the versions of requirements.txt.
-SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
-PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python3.14; do \
 	$$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
@@ -27,7 +27,7 @@ pins: .venv/installed-dev
 		--no-header --no-annotate --output-file requirements.txt $(ARGS)
 
 $(BIN)/python:
-	$(or $(PYTHON),$(error Python 3.11, 3.12 or 3.13 is needed; name one with PYTHON=path)) -m venv .venv
+	$(or $(PYTHON),$(error Python 3.11 to 3.14 is needed; name one with PYTHON=path)) -m venv .venv
 
 .venv/installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(INSTALL) .
