@@ -62,6 +62,8 @@ def load_study(
     if isinstance(table, MultiContextData):
         table, context = table.to_frame("(context)"), "(context)"
     order_columns = [name for name in (cluster, time) if name is not None]
+    if context_column(context) in Lookup("column", labels(order_columns)):
+        raise InputError(f"Column {context!r} names the contexts, so it cannot also be --cluster or --time.")
     columns = None if columns is None else [*labels(columns), *order_columns]
     unwanted = [name for name in exclude + hide if name not in Lookup("column", labels(order_columns))]
     selection = Selection(context_column(context), columns, unwanted)

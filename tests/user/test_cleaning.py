@@ -276,6 +276,11 @@ def test_a_value_beyond_a_detection_limit_keeps_its_row(word, sign, frame):
     )
 
 
+def test_a_column_that_is_nearly_all_below_its_limit_stays_ordered(frame):
+    data, _ = clean(frame.assign(a=frame.a.astype(object).mask(frame.a < 1.8, "<LOD")))
+    np.testing.assert_array_equal(data.column("a"), frame.a.clip(lower=frame.a[frame.a >= 1.8].min()))
+
+
 def test_gaps_that_depend_on_other_columns_are_named_as_a_selection(frame):
     effect = frame.a + frame.b + frame.c
     assert "depends on 'a' and 'b'" in clean(frame.assign(c=effect.mask(effect < -0.5)))[1]

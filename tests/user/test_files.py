@@ -144,6 +144,7 @@ def test_numbers_survive_any_national_format(cents, marks):
         ("t.csv", "site,a,b\np\0,1,2\n", "not a text table"),
         ("t.csv", "sight,a,b\np,1,2\n", "Did you mean 'sight'"),
         ("t.csv", 'site,a,b,notes\np,1,2,ok\np,3,4,"\np,5,6,\np,7,8,"\n', "quote .* in line 3"),
+        ("t.csv", 'Title\n\nsite,a,b,notes\np,1,2,ok\np,3,4,"\np,5,6,\n', "quote .* in line 5"),
         ("t.tsv", 'site\tnotes\ta\np\tok\t1\np\t"\t2\np\t"\t3\n', "quote .* in line 3"),
         ("t.xlsx", "site,a,b\n", "t.xlsx: It is protected by a password, damaged, or no workbook"),
         ("t.parquet", "site,a,b\n", "t.parquet"),

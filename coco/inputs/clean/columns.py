@@ -47,7 +47,7 @@ def add_variables(draft: Draft, cells: Mapping[str, pd.Series], options: Options
         words = _words(column, values, keep_all=name in options.keep and bool(np.isnan(values).all()))
         filled = ~np.isnan(values)
         filled[words.index] = True
-        if _are_strays(words, values[~np.isnan(values)]):
+        if _are_strays(words, values[np.isfinite(values)]):
             draft.columns[name] = _with_limits(draft, name, column, values, words)
         elif name not in options.categorical and are_dates(words):
             _add_dates(draft, name, words)
@@ -102,8 +102,9 @@ def _are_strays(words: pd.Series, numbers: Floats) -> bool:
     distinct = len(pd.unique(numbers))
     if words.empty or distinct > MAX_DISCRETE_LEVELS:
         return len(numbers) >= len(words) or distinct > words.nunique()
-    rare = len(words) <= max(1, COMMON_WORD * len(numbers)) and len(numbers) > len(words)
-    return rare and not words.str.fullmatch(f"{_BELOW_LIMIT}|{_ABOVE_LIMIT}", case=False).any()
+    if words.str.fullmatch(f"{_BELOW_LIMIT}|{_ABOVE_LIMIT}", case=False).any():
+        return bool(np.any(numbers % 1))  # <1, 1 and 2 are grades
+    return len(words) <= max(1, COMMON_WORD * len(numbers)) and len(numbers) > len(words)
 
 
 def _with_limits(draft: Draft, name: str, column: pd.Series, values: Floats, words: pd.Series) -> Floats:

@@ -65,22 +65,43 @@ def read_delimited(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout
     plain = [p for p in picked if header[p] not in Lookup("column", wanted) and _has_point(first_rows, p)]
     numeric = plain[1:] if layout.decimal != "," else []
     positions = range(max(map(len, [header, *first_rows])))
-    stream = io.BytesIO(text.encode())
-    stream.seek(len("".join(lines[: records[header_row][1]]).encode()))
+    # Empty lines stand for those above the rows, so that the parser's messages count as the file does.
+    skipped = records[header_row][1]
+    stream = io.BytesIO(b"\n" * skipped + text[len("".join(lines[:skipped])) :].encode())
     del text
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):  # words among numbers
-        body = pd.read_csv(
-            stream,
-            sep=separator,
-            names=positions,
-            dtype=dict.fromkeys(set(positions).difference(numeric), "str"),
-            na_values={position: [""] for position in numeric},
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
+    body = _parse(stream, separator, skipped, positions, numeric)
     _check_rows(body, header_row, len(header), separator)
     return Table(table_below(body, header_row, header, picked).cells, header, notes)
+
+
+def _parse(
+    stream: io.BytesIO, separator: str, skipped: int, positions: range, numeric: list[int]
+) -> pd.DataFrame:
+    try:
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):  # words among numbers
+            return pd.read_csv(
+                stream,
+                sep=separator,
+                names=positions,
+                skiprows=skipped,
+                dtype={position: "str" for position in set(positions).difference(numeric)},
+                na_values={position: [""] for position in numeric},
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+    except pd.errors.ParserError as error:
+        unclosed = re.search(r"inside string starting at row (\d+)", str(error))
+        if unclosed:
+            raise _stray_quote(int(unclosed[1]) + 1) from None
+        raise
+
+
+def _stray_quote(line: int) -> InputError:
+    return InputError(
+        f'A quote (") in line {line} is not closed in its row, as happens with ditto marks. '
+        "Remove it, or put its cell in quotes and double it."
+    )
 
 
 def _separator(lines: Sequence[str]) -> str:
@@ -114,7 +135,4 @@ def _check_rows(body: pd.DataFrame, header_row: int, width: int, separator: str)
             )
         open_quotes = cells.str.contains(swallowed_rows)
         if open_quotes.any():
-            raise InputError(
-                f'A quote (") in line {open_quotes.idxmax() + header_row + 2} is not closed until a later '
-                "row, as happens with ditto marks. Remove it, or put its cell in quotes and double it."
-            )
+            raise _stray_quote(open_quotes.idxmax() + header_row + 2)
