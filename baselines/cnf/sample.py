@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.interpolate import BSpline
 
 from baselines.redundancy import LEAST_OWN_VARIANCE, dummies
 from coco.arrays import Floats, Ints
@@ -95,8 +96,6 @@ class Sample:
         return basis
 
     def _splines(self, name: str) -> Floats:
-        from scipy.interpolate import BSpline
-
         column = self.column(name)
         knots = np.unique(np.quantile(column, (0, *KNOT_QUANTILES, 1)))
         if self.is_discrete([name]) or len(knots) < 2:

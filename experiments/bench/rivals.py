@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from baselines.rivals import CamUv, Mint, Rcd, Rlcd
 
+from baselines.rivals import CamUv, Mint, Rcd, Rlcd
 from coco.detector import Detector
 from coco.knowledge import Knowledge
 from coco.plus import CoCoPlus

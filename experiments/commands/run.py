@@ -47,14 +47,14 @@ def main(argv: list[str]) -> int:
         compose.show_config(overrides, arguments.cfg)
         return 0
     experiments = compose.experiments_of(overrides, arguments.multirun, catalogue)
-    plan = plan_of(experiments, catalogue, shlex.join(["coco", "run", *argv]))
-    for experiment in experiments:
-        plan.check_used(experiment)
     first = experiments[0]
     if "out" in first.swept:
         raise InputError("A sweep has one out= folder, where its points are combined.")
-    launcher = launch.chosen_launcher(overrides, arguments.multirun)
     folder = _default_folder(overrides) if first.out is None else Path(str(first.out))
+    plan = plan_of(experiments, catalogue, shlex.join(["coco", "run", *argv]), Store(folder).code_keys())
+    for experiment in experiments:
+        plan.check_used(experiment)
+    launcher = launch.chosen_launcher(overrides, arguments.multirun)
     store = Store.create(folder, [launch.LAUNCHER_FOLDER, *map(file_name, plan.layouts)])
     store.save_layouts(plan.layouts, plan.fingerprints.codes.values())
     if launcher:

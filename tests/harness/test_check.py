@@ -84,7 +84,7 @@ def test_the_worked_example_runs_as_documented(desk):
         desk.write(name, text)
     commands = re.findall("^coco (.*)", PAGE, re.MULTILINE)
 
-    assert [desk.coco(*shlex.split(command)) for command in commands] == [0] * 4
+    assert [desk.coco(*shlex.split(command)) for command in commands] == [0] * 5
 
     assert set(desk.csv("results/sweep/results.csv")["method.residuals.alpha"]) == {0.01, 0.1}
     assert "Linear residuals" in (desk.folder / "results/sweep/sweep/means.md").read_text()

@@ -88,6 +88,26 @@ def test_a_method_file_may_have_a_defaults_list(desk):
     assert (method.label, method.knowledge, method.detector.name) == ("strict", "class", "coco")
 
 
+@pytest.mark.parametrize(
+    ("words", "seed"),
+    [
+        ("generator.edge_probability=1", 330987741352865798442243477831056754492),
+        (
+            "generator=hard_interventions generator.base.n_rows=30 seed=3",
+            282217459622466452592389601746788555116,
+        ),
+        ("generator=binary_er generator.n_rows=100", 124339349429577066822353848393886887805),
+        (
+            "generator=sachs generator.copies=drop generator.hide=Plcg generator.n_rows=200",
+            199569216690147577738871125197799792986,
+        ),
+    ],
+)
+def test_data_seeds_are_those_of_the_first_release(desk, words, seed):
+    plan = desk.plan("methods=[random]", "repetitions=1", *words.split(), small=False)
+    assert [job.sample.task.seed for job in plan.jobs.values()] == [seed]
+
+
 def test_names_stay_names(desk):
     desk.write("named.py", NAMED)
     overrides = ("generator=named.Named", "generator.n_target_rows=3")

@@ -15,6 +15,7 @@ from coco.detector import ContractError, run_detector
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Question
+from experiments.harness.store import Store
 from experiments.report.section import load_section
 
 needs_perl = pytest.mark.skipif(not shutil.which("perl"), reason="needs perl")
@@ -80,6 +81,16 @@ def test_a_perl_script_is_checked_and_detects(edges, capfd):
     assert edges.coco("detect", *files, "--method", "edges", "--json") == 0
     pairs = json.loads(capfd.readouterr().out)["pairs"]
     assert sum(pair["confounded"] for pair in pairs) == len(edges.csv("demo/graph.csv")) > 0
+
+
+def test_a_program_is_stopped_at_the_limit_and_leaves_no_files(desk):
+    desk.write("slow.sh", 'echo "$1" > seen; echo waiting >&2; sleep 300')
+    rows = desk.compute(
+        "methods=[slow]", "method.slow.command='sh slow.sh {out}'", "repetitions=1", "time_limit=1"
+    )
+    assert list(rows["status"]) == ["timeout"]
+    assert not Path(Path("seen").read_text().strip()).parent.exists()
+    assert list(Store(Path("out")).logs().values()) == ["waiting\n"]
 
 
 def test_a_script_with_its_own_environment(desk):

@@ -81,6 +81,26 @@ def test_a_helper_outside_the_users_folder_counts_too(desk, tmp_path_factory, mo
     assert desk.compute(*ONE)["alarm"][0] == 1
 
 
+@pytest.mark.parametrize("written_first", [True, False])
+def test_a_users_metric_costs_their_method_no_new_run(desk, written_first):
+    words, metric = ("methods=[mine.Logged]", "repetitions=1"), "def seven(detection, truth): return 7"
+    if written_first:
+        desk.write("scores.py", metric)
+    desk.compute(*words)
+    desk.write("scores.py", metric)
+
+    assert desk.coco(*desk.sweep(*words, "metrics=[scores.seven]")) == 0
+
+    assert list(desk.csv()["scores.seven"]) == [7] and len(desk.calls()) == 1
+
+
+def test_a_metrics_file_counts_once_a_method_loads_it(desk):
+    helped(desk)
+    for score in (0, 1.0):
+        desk.write("helper.py", f"SCORE = {score}\ndef metric(detection, truth): return 0")
+        assert desk.compute(*ONE, "metrics=[helper.metric]")["alarm"][0] == score
+
+
 def test_a_file_edited_after_the_command_started_fails_the_run(desk):
     helped(desk)
     desk.write("helper.py", "SCORE = 0")
@@ -130,6 +150,17 @@ def test_a_damaged_value_is_a_message_and_is_computed_again(desk, capsys, damage
     assert "is damaged, in column" in capsys.readouterr().err
     desk.compute(*words)
     assert desk.outputs() == whole and len(desk.calls()) == 3
+
+
+def test_a_users_drawing_function_is_found_by_the_processes_that_draw(desk):
+    desk.write("experiments/theirs.py", "def draw(section): section.text('drawn by ' + section.name)")
+    for name in "abcdef":
+        desk.write(f"conf/experiment/{name}.yaml", "# @package _global_\nreport: experiments.theirs.draw")
+
+    process = desk.start("run", "-m", "experiment=a,b,c,d,e,f", "jobs=2", "out=out")
+
+    assert process.wait(120) == 0, process.communicate()
+    assert "drawn by f" in (desk.folder / "out/report.html").read_text()
 
 
 def test_a_users_folders_without_init_files_stay_importable(desk):

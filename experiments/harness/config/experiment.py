@@ -116,9 +116,7 @@ class Experiment:
         if not self.metrics:
             raise InputError("metrics needs at least one name, such as [f1].")
         for metric in self.metrics:
-            if "." in str(metric):
-                locate(str(metric))
-            else:
+            if "." not in str(metric):
                 require_choice("metric", metric, (*METRICS, *MEASURES))
         for panel in (*self.only, *self.tuning.panels):
             require_choice("panel", panel, self.panels)
@@ -126,6 +124,12 @@ class Experiment:
     @property
     def limits(self) -> Limits:
         return Limits(self.time_limit, self.memory_limit)
+
+    @property
+    def report_functions(self) -> list[Callable[..., Any]]:
+        """The user's metrics and the drawing function, which only read stored results."""
+        names = [str(metric) for metric in self.metrics if "." in str(metric)]
+        return [locate(name) for name in filter(None, [*names, self.report])]
 
     def all_points(self, listed_by: Lister) -> Iterator[Point]:
         """Yield every panel's points. `listed_by` gives the values of an axis that the generator lists."""

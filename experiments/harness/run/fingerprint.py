@@ -5,7 +5,7 @@ import json
 import platform
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
@@ -44,8 +44,14 @@ class Code:
 
 @dataclass
 class Fingerprints:
-    """Reads the files once for each command."""
+    """Reads the files once for each command.
 
+    A user's metric or drawing function changes no run, so its file stays out of the keys, unless the store
+    already has runs whose key covers it. Should a method load that file, the worker records it.
+    """
+
+    report_files: Collection[Path] = ()
+    stored_keys: Collection[str] = ()
     codes: dict[tuple[Path, ...], Code] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -57,19 +63,33 @@ class Fingerprints:
         scripts = [path for path in recipe.paths() if path.suffix.lower() in CODE_SUFFIXES]
         places = [place for inner in recipe.nested() for place in _users_places(inner)]
         places = list(dict.fromkeys([*places, *(script.resolve().parent for script in scripts)]))
-        if (*places, *scripts) not in self.codes:
-            users_files = _code_under(places)
-            paths = self._project | users_files
-            sources = {name: content_digest(path) for name, path in paths.items()}
-            self.codes[*places, *scripts] = Code(
-                digest(sources, self._versions),
-                sources,
-                self._versions,
-                files={str(path): sources[name] for name, path in paths.items()},
-                scripts={str(script): content_digest(script) for script in scripts},
-                users_files=users_files,
-            )
-        return self.codes[*places, *scripts]
+        own_files = [source_file(inner.target) for inner in recipe.nested()] if places else []
+        left_out = [path for path in self.report_files if path not in own_files]
+        known_as = (*places, *scripts, *left_out)
+        if known_as not in self.codes:
+            files = _code_under(places)
+            whole = self._code_of(files, scripts, ())
+            stored = whole.key in self.stored_keys
+            self.codes[known_as] = whole if stored else self._code_of(files, scripts, left_out)
+        return self.codes[known_as]
+
+    def _code_of(self, users_files: dict[str, Path], scripts: list[Path], left_out: Collection[Path]) -> Code:
+        paths = self._project | {name: path for name, path in users_files.items() if path not in left_out}
+        sources = {name: content_digest(path) for name, path in paths.items()}
+        return Code(
+            digest(sources, self._versions),
+            sources,
+            self._versions,
+            files={str(path): sources[name] for name, path in paths.items()},
+            scripts={str(script): content_digest(script) for script in scripts},
+            users_files=users_files,
+        )
+
+
+def source_file(target: Any) -> Path | None:
+    """Return the file that defines a class or function, or None if it is built into Python."""
+    file = getattr(sys.modules.get(target.__module__), "__file__", None)
+    return Path(file).absolute() if file else None
 
 
 def project_files() -> dict[str, Path]:
@@ -96,15 +116,13 @@ def _users_places(recipe: Recipe) -> list[Path]:
     """Return the folders and files in which the code of this class or program is looked for."""
     if recipe.target is Program:
         return [Path.cwd(), Path(str(shutil.which(recipe.build().words[0]))).resolve()]
-    module = recipe.target.__module__
-    file = getattr(sys.modules[module], "__file__", None)
+    module, path = recipe.target.__module__, source_file(recipe.target)
     if module == "__main__":
         raise InputError(
             f"Workers cannot import {recipe.target.__name__}. Put it in a Python file of its own."
         )
-    if file is None:  # built into Python
+    if path is None:
         return []
-    path = Path(file).absolute()
     root = path.parents[module.count(".") + (path.stem == "__init__")]
     if root.resolve() == PROJECT and module.partition(".")[0] in PACKAGES:
         return []

@@ -58,6 +58,5 @@ class LoadedCode:
             self._add(getattr(arguments[0], "co_filename", ""))
 
     def _add(self, file: str) -> None:
-        path = Path(file).absolute()
-        if not file.startswith(STANDARD_LIBRARY) and not is_installed(path) and file.endswith(".py"):
-            self.files.setdefault(str(path), content_digest(path))
+        if file.endswith(".py") and not file.startswith(STANDARD_LIBRARY) and not is_installed(Path(file)):
+            self.files.setdefault(str(Path(file).absolute()), content_digest(Path(file)))

@@ -1,7 +1,7 @@
 """From experiments to the runs that they need, each named by a key that covers all it depends on."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -11,9 +11,9 @@ from coco.errors import InputError, require_choice
 from coco.knowledge import Need
 from experiments.harness.config.catalogue import Catalogue, Method, Spec, UnmetNeedError
 from experiments.harness.config.experiment import Experiment, Point, Setting, flat, under, unflat
-from experiments.harness.config.recipe import Recipe, locate
+from experiments.harness.config.recipe import Recipe
 from experiments.harness.config.variants import lineage, method_specs
-from experiments.harness.run.fingerprint import Code, Fingerprints, digest
+from experiments.harness.run.fingerprint import Code, Fingerprints, digest, source_file
 from experiments.harness.run.jobs import Job, Step
 from experiments.harness.run.layout import Layout, add_notes, add_point, new_layout, swept_columns
 from experiments.harness.run.tasks import Computation, Sample, Trial
@@ -52,8 +52,6 @@ class Plan:
         if experiment.name not in self.layouts:
             self.layouts[experiment.name] = new_layout(experiment, self.command)
         layout = self.layouts[experiment.name]
-        if experiment.report:
-            locate(experiment.report)
         points = list(islice(experiment.all_points(self._listed_by), MAX_SETTINGS + 1))
         if len(points) > MAX_SETTINGS:
             raise InputError(f"That is past the limit of {MAX_SETTINGS:,} settings.")
@@ -233,9 +231,16 @@ class Plan:
         return self._built[key]
 
 
-def plan_of(experiments: Sequence[Experiment], catalogue: Catalogue, command: str = "") -> Plan:
+def plan_of(
+    experiments: Sequence[Experiment],
+    catalogue: Catalogue,
+    command: str = "",
+    stored_code: Collection[str] = (),
+) -> Plan:
     """Plan all the experiments of one command, or raise InputError before any work."""
-    plan = Plan(catalogue, command)
+    functions = {function for experiment in experiments for function in experiment.report_functions}
+    report_files = sorted({path for path in map(source_file, functions) if path})
+    plan = Plan(catalogue, command, fingerprints=Fingerprints(report_files, stored_code))
     for experiment in experiments:
         try:
             plan.add(experiment)

@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import wait
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -90,6 +91,7 @@ class Worker:
         self.output.close()
         self.connection.close()
         self.guard.communicate()
+        self.scratch.cleanup()
         return process.wait()
 
     def close(self) -> None:
@@ -101,6 +103,8 @@ class Worker:
     def _start(self) -> None:
         if self.closed:
             raise EOFError
+        # A run that is killed cannot remove its temporary files, so they go in a folder of ours.
+        self.scratch = TemporaryDirectory(prefix="coco-", ignore_cleanup_errors=True)
         self.connection, theirs = Pipe()
         with theirs:
             process = psutil.Popen(
@@ -109,7 +113,7 @@ class Worker:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                env={**os.environ, **self.environment},
+                env={**os.environ, **self.environment, "TMPDIR": self.scratch.name},
                 process_group=0,  # Ctrl-C reaches only the command, which then stops its workers
             )
         self.guard = subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=process.pid)

@@ -132,6 +132,14 @@ class Store:
         rows = self.select("SELECT name, layout FROM experiments ORDER BY rowid")
         return {name: json.loads(layout) for name, layout in rows}
 
+    def code_keys(self) -> set[str]:
+        """Return the keys of the code behind the stored runs. There are none where there is no store yet."""
+        if not self.path.is_file():
+            return set()
+        with self._connect() as connection:
+            rows = connection.execute("SELECT key FROM code") if self._format(connection) else ()
+            return {key for (key,) in rows}
+
     def logs(self) -> dict[str, str]:
         """Return the end of what each run printed, and its traceback, by the run's key."""
         return self._optional("runs", "log")
