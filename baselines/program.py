@@ -67,7 +67,7 @@ class Program:
         for need in self.needs:
             require_choice("need of a program:", need, (kind.value for kind in Need if kind != Need.TRUTH))
         if not shutil.which(self.words[0]):
-            raise InputError(f"The command starts with {self.words[0]!r}, which is not a program here.")
+            raise InputError(f"The command starts with {self.words[0]!r}, which is absent or not executable.")
 
     @property
     def words(self) -> list[str]:

@@ -59,6 +59,7 @@ def settings(plan, *columns):
         ("method.coco.knowledge=order", "needs knowledge=class"),
         ("method.coco.tune.alpha=0.1", "list of values to try"),
         ("method.coco.tune.alpha=[0.1,2]", "between 0 and 1"),
+        ("method.coco.tune.knowledge=[dag,class]", "Only a method's parameters"),
         ("tuning.metric=f2", "Did you mean 'f1'"),
         ("report=absent.draw", "Cannot import"),
         ("-m out=a,b hydra/launcher=jobib", "jobib"),

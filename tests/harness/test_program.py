@@ -154,7 +154,7 @@ def test_the_files_hold_what_the_method_is_told(tmp_path):
     [
         ({"command": "sh {dta} {out}"}, "Did you mean 'data'"),
         ({"command": "sh {data}"}, "needs {out}"),
-        ({"command": "absent-program {out}"}, "not a program"),
+        ({"command": "absent-program {out}"}, "absent or not executable"),
         ({"command": "sh {out}", "needs": ("truth",)}, "need of a program"),
         ({"command": "sh {out} {alpha}", "parameters": {"alpha": 1, "alpah": 2}}, "Did you mean 'alpha'"),
     ],

@@ -84,7 +84,7 @@ def _parse(
                 sep=separator,
                 names=positions,
                 skiprows=skipped,
-                dtype={position: "str" for position in set(positions).difference(numeric)},
+                dtype=dict.fromkeys(set(positions).difference(numeric), "str"),
                 na_values={position: [""] for position in numeric},
                 keep_default_na=False,
                 skip_blank_lines=False,

@@ -119,7 +119,7 @@ class Experiment:
             if "." not in str(metric):
                 require_choice("metric", metric, (*METRICS, *MEASURES))
         for panel in (*self.only, *self.tuning.panels):
-            require_choice("panel", panel, self.panels)
+            require_choice("panel", panel, self.panels or ["main"])
 
     @property
     def limits(self) -> Limits:

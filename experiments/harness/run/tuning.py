@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from coco.errors import InputError
+from experiments.harness.config.catalogue import RESERVED
 from experiments.harness.config.experiment import Tuning
 from experiments.harness.store import Store
 
@@ -18,6 +19,8 @@ def candidates(tune: Mapping[str, Any], fixed: Mapping[str, Any]) -> list[dict[s
     """Return every combination of the values to try. A parameter that is given one value is not tuned."""
     lists = {key: values for key, values in tune.items() if key not in fixed and values is not None}
     for key, values in lists.items():
+        if key in RESERVED:
+            raise InputError(f"Only a method's parameters can be tuned, and {key} is none.")
         if not isinstance(values, list) or not values:
             raise InputError(f"tune.{key} needs a list of values to try, such as [1,2], not {values!r}.")
     return [dict(zip(lists, values, strict=True)) for values in product(*lists.values()) if lists]
