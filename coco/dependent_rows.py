@@ -130,7 +130,7 @@ def _autocorrelation_z(residuals: Floats, curves: list[Floats], blocks: Ints, po
     before, after = residuals[first], residuals[first + 1]
     # The fit makes independent neighbours covary negatively, by an amount that is known and added back.
     covariance = sum(curve[first] * curve[first + 1] for curve in curves)
-    leverage = sum(curve**2 for curve in curves)
+    leverage = np.square(curves).sum(axis=0)
     variance = (before**2 + after**2) / np.maximum(2 - leverage[first] - leverage[first + 1], ROUNDING)
     products = before * after + variance * covariance
     if not products.any():

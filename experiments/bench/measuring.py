@@ -28,7 +28,9 @@ Row = tuple[str, str, float | None]  # the work, what was measured, and its peak
 METER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+run = subprocess.run(sys.argv[1:], capture_output=True, text=True)
+if run.returncode:
+    sys.exit(run.stderr)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
