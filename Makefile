@@ -5,13 +5,22 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python3.14; 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
 
-.PHONY: quick paper reference arena bench test pins
+.PHONY: quick paper reference reproduction real-data arena bench test pins
 
 quick paper reference: .venv/installed
 	$(BIN)/coco run experiment=$@ $(ARGS)
 
 arena: .venv/installed-arena
 	$(BIN)/coco run experiment=arena $(ARGS)
+
+# These two write the tables and figures of the manual. TUNNEL is a folder with the light tunnel's files.
+reproduction: paper
+	$(BIN)/python -m experiments.paper.publish docs/reproduction.md results/paper $(wildcard results/reference)
+
+real-data: .venv/installed
+	$(BIN)/coco run experiment=real_sachs out=results/real-data $(ARGS)
+	$(if $(TUNNEL),$(BIN)/coco run experiment=light_tunnel folder=$(TUNNEL) out=results/real-data $(ARGS))
+	$(BIN)/python -m experiments.paper.publish docs/real-data.md results/real-data
 
 bench: .venv/installed-arena
 	$(BIN)/python -m experiments.bench $(ARGS)
