@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from typing import Any
 
 import pandas as pd
 
@@ -22,9 +23,15 @@ def failures(results: Results) -> pd.DataFrame:
         outcomes = results.outcomes([step["run"] for step in layout["computed"]]).to_dict("records")
         for step, outcome in zip(layout["computed"], outcomes, strict=True):
             if outcome["status"] != "ok":
-                rows.append(outcome | {"experiment": name, "method": step["name"], "setting": ""})
-    table = pd.DataFrame(rows, columns=FAILURE).astype(object).fillna("")
-    return table.groupby(FAILURE, sort=False).size().reset_index(name="runs")
+                rows.append(outcome | step | {"experiment": name, "method": step["name"], "setting": ""})
+    table = pd.DataFrame(rows, columns=[*FAILURE, "run"]).astype(object).fillna("")
+    groups = table.groupby(FAILURE, sort=False).agg(runs=("run", "size"), log=("run", "first")).reset_index()
+    return groups.assign(log=groups["log"].map(results.store.logs()))  # of the group's first run
+
+
+def tuning(layout: dict[str, Any]) -> pd.DataFrame:
+    """Return a row for each set of parameters that was tried on the tuning seeds."""
+    return pd.DataFrame([row["columns"] | row for row in layout["tuning"]]).drop(columns="columns")
 
 
 def provenance(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:

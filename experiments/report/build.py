@@ -11,11 +11,13 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 from joblib import Parallel, delayed
 
+from coco.errors import InputError
 from coco.outputs.escape import csv_text, for_terminal
+from coco.wording import listed
 from experiments.harness.config.recipe import locate
 from experiments.harness.run.worker import described
 from experiments.harness.store import Store
-from experiments.report.audit import failures, provenance
+from experiments.report.audit import failures, provenance, tuning
 from experiments.report.drawing import DEFAULT_OPTIONS, FigureOptions, house_style
 from experiments.report.results import Results
 from experiments.report.section import Block, Section, file_name
@@ -63,7 +65,7 @@ def write_report(
     """Write all files of the report into the store's folder. `metrics` replaces those of the experiments."""
     with _alone_in(store.folder):
         results = Results(store, metrics)
-        _write(store.folder / "results.csv", csv_text(results.all_runs()).encode())
+        _write_own(store.folder, {"results.csv": csv_text(results.all_runs()).encode()})
         workers = max(1, min(workers, len(results.layouts) // SECTIONS_WORTH_A_PROCESS))
         sections = Parallel(workers, batch_size=1)(
             delayed(draw)(results, name, options) for name in results.layouts
@@ -77,6 +79,7 @@ def write_report(
         failed = failures(results)
         if not failed.empty:
             files["failures.csv"] = csv_text(failed).encode()
+        experiments, versions = provenance(results)
         environment = Environment(
             loader=PackageLoader("experiments.report", ""), autoescape=True, trim_blocks=True
         )
@@ -90,11 +93,14 @@ def write_report(
             layouts=results.layouts,
             run_counts={name: results.runs(name)["run"].nunique() for name in results.layouts},
             lacking=failed.groupby("experiment")["runs"].sum().to_dict(),
-            failures=cells_of(failed),
-            provenance=[cells_of(table) for table in provenance(results)],
+            failures=cells_of(failed.drop(columns="log")),
+            provenance=cells_of(experiments),
+            versions=cells_of(versions),
             most_rows=MOST_ROWS_ON_THE_PAGE,
         )
-        _replace_files(store.folder, files | {"report.html": page.encode()})
+        files["report.html"] = page.encode()
+        _write_own(store.folder, files)
+        _remove_outdated(store.folder, {"results.csv", *files})
     for section in sections:
         if section.problem:
             print(for_terminal(f"{section.name}: {section.problem}"), file=sys.stderr)
@@ -114,6 +120,8 @@ def draw(results: Results, name: str, options: FigureOptions = DEFAULT_OPTIONS) 
                 section, hook = Section(results, name), None
         if not hook:
             standard(section)
+    if section.layout.get("tuning"):
+        section.table("tuning", tuning(section.layout), "Each candidate's score on the tuning seeds.")
     return Drawn(name, section.blocks, " ".join(problems) or None, section.summary)
 
 
@@ -131,14 +139,32 @@ def _alone_in(folder: Path) -> Iterator[None]:
         yield
 
 
-def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
-    outdated = set((folder / WRITTEN).read_text(encoding="utf-8").splitlines()).difference(files)
+def _own_files(folder: Path) -> set[str]:
+    """Return the files that reports wrote here. Release 0.1.0 did not list results.csv."""
+    names = set((folder / WRITTEN).read_text(encoding="utf-8").splitlines())
+    return names | {"results.csv"} if names else names
+
+
+def _write_own(folder: Path, files: dict[str, bytes]) -> None:
+    """Write the files, unless one would replace a file that no report wrote."""
+    own = _own_files(folder)
+    foreign = [name for name in files if name not in own and (folder / name).exists()]
+    if foreign:
+        raise InputError(
+            f"The report would overwrite {listed(foreign)} in {folder}, which {WRITTEN} there does not list "
+            "as written by a report. The results are safe: move what is in the way, and run `coco report`."
+        )
+    with (folder / WRITTEN).open("a", encoding="utf-8") as record:  # first, in case we are interrupted
+        record.writelines(f"\n{name}" for name in files if name not in own)
     for name, content in files.items():
         _write(folder / name, content)
-    for path in (folder / name for name in outdated):
+
+
+def _remove_outdated(folder: Path, current: set[str]) -> None:
+    for path in (folder / name for name in _own_files(folder) - current):
         if path.is_file() and folder.resolve() in path.resolve().parents:
             path.unlink()
-    (folder / WRITTEN).write_text("\n".join(files), encoding="utf-8")
+    (folder / WRITTEN).write_text("\n".join(sorted(current)), encoding="utf-8")
 
 
 def _write(path: Path, content: bytes) -> None:

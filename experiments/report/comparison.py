@@ -63,7 +63,8 @@ def comparison(
     section: Section, runs: pd.DataFrame, by: list[str], suffix: str = "", where: str = ""
 ) -> pd.DataFrame:
     """Add a table of means and one of paired differences, and return the means."""
-    summary = method_table(section, f"means{suffix}", runs, by, [*section.metrics, "seconds"], where.strip())
+    shown = [*section.metrics, "seconds"] if "seconds" in runs else section.metrics
+    summary = method_table(section, f"means{suffix}", runs, by, shown, where.strip())
     methods = list(runs["method"].unique())
     if len(methods) > 1:
         reference = section.layout["reference"] if section.layout["reference"] in methods else methods[0]

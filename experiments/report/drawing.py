@@ -23,6 +23,7 @@ from experiments.report.statistics import RANGES
 from experiments.report.styles import Style, title, value_text
 
 INCHES = {"column": 3.25, "page": 6.75}
+LEGEND_LETTERS = 50  # in one line, so that two columns fit a page
 LOG_SPAN = 50  # an axis whose ends differ by this factor is logarithmic
 
 
@@ -159,7 +160,7 @@ def legend(figure: Figure, summary: pd.DataFrame | None = None) -> None:
     width, height = figure.get_size_inches()
     letters = int(width / _letter_inches())
     below: Any = "outside lower center"  # missing from matplotlib's own annotation
-    labels = [_wrapped(label, letters - 8) for label in entries]
+    labels = [_wrapped(label, min(letters - 8, LEGEND_LETTERS)) for label in entries]
     for columns in range(max(min(len(entries), 5), 1), 0, -1):
         box = figure.legend(
             entries.values(), labels, loc=below, ncols=columns, title=_wrapped(heading, letters)

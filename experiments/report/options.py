@@ -42,7 +42,7 @@ def _read_style(path: Path) -> dict[str, Any]:
     if style.get("text.usetex"):
         raise InputError(
             f"{path} sets text.usetex, under which LaTeX would run the names of methods as commands. "
-            "Remove that line; `font.family: cmr10` gives LaTeX's font."
+            "Remove that line; `font.family` chooses a font without it."
         )
     return {str(key): value for key, value in style.items()}
 

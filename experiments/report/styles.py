@@ -8,7 +8,7 @@ from typing import Any
 # Paul Tol's colours for colour-blind readers, apart from those that the built-in methods take.
 SPARE_COLOURS = ("#EE3377", "#CC3311", "#663333", "#997700", "#6699CC", "#EE99AA", "#117733", "#225555")
 # Markers and dashes tell lines apart in grey. Dots are kept for chance.
-MARKERS = "osD^vP<>Xph*"
+MARKERS = "osD^vP<>d*X"
 DASHES = ("-", (0, (4, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (2, 1)), (0, (9, 1.5)), (0, (4, 1, 1, 1, 1, 1)))
 FLOOR = "chance"  # stands in for a chance baseline where none was run
 

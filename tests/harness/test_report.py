@@ -155,6 +155,15 @@ def test_a_hook_draws_and_if_it_fails_the_standard_report_replaces_its_files_alo
     }
 
 
+@pytest.mark.parametrize("name", ["failures.csv", "sweep/means.csv", "results.csv"])
+def test_a_users_file_beside_a_store_is_never_overwritten(desk, stored, capsys, name):
+    desk.write(f"out/{name}", "mine")
+    assert desk.coco("report", "out") == 2
+    assert name in capsys.readouterr().err and (stored / name).read_text() == "mine"
+    (stored / name).unlink()
+    assert desk.coco("report", "out") == 0
+
+
 def test_a_computation_is_stored_as_a_table(desk):
     desk.write(
         "sums.py", "def squares(*, rng, up_to=2):\n    return {'square': [n * n for n in range(up_to)]}\n"
@@ -352,5 +361,5 @@ PROBE = """<title></title><iframe src="report.html" width="420" onload="
         images: [...page.images].map(image => image.naturalWidth > 500),
         tables: page.querySelectorAll('table').length,
         overflows: root.scrollWidth > root.clientWidth,
-        says: ['<img src=x', '<b>on purpose', 'numpy'].map(text => page.body.innerText.includes(text)),
+        says: ['<img src=x', '<b>on purpose', 'numpy'].map(text => page.body.textContent.includes(text)),
     })"></iframe>"""
