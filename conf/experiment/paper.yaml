@@ -11,6 +11,7 @@ parts:
   - fig7
   - switches
   - sachs
+  - sachs_script
   - sachs_sensitivity
   - cnf_table1
   - cnf_table2

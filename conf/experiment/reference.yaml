@@ -2,4 +2,5 @@
 # The slow cross-checks.
 parts:
   - kci
+  - kci_sachs_script
   - plus

@@ -1,4 +1,5 @@
 # @package _global_
+defaults: [shared/released, _self_]
 title: What the published curves rest on
 description: >-
   Fig. 2's base point, with each difference between the paper's text and the authors' program turned on alone,
@@ -9,8 +10,6 @@ method:
   coco_oracle_count: {label: "CoCo, true count", colour: "#0072B2"}
   coco_oracle_dag_count: {use: coco_oracle_dag, true_count: true, label: "CoCo-G*, true count"}
   coco_oracle_partitions_count: {use: coco_oracle_partitions, true_count: true, label: "CoCo-Π*, true count"}
-  jci_fci_strict: {use: jci_fci, reading: strict, use_class: false, label: "JCI-FCI, ↔ only"}
-  jci_fci_strict_class: {use: jci_fci, reading: strict, use_class: true, knowledge: class, label: "JCI-FCI, ↔ only, given the class"}
 panels:
   turned_on:
     cases:
@@ -63,7 +62,7 @@ panels:
       parents not standardised: {standardise: false}
       every shift moves the mean: {protocol: offset}
   readings_of_fci:
-    methods: [jci_fci, jci_fci_strict, jci_fci_strict_class, all_pairs]
+    methods: [jci_fci_strict_class, jci_fci, fci_pooled, fci_best_context, all_pairs]
     cases:
       eq3: {}
       released: {protocol: released}

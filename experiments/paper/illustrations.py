@@ -21,7 +21,7 @@ CONTROL, INHIBITED = "cd3cd28", "u0126"
 
 
 def cause_and_confounder(*, rng: Generator, protocol: str = "offset") -> pd.DataFrame:
-    """For X → Y without and with Z: some rows of each context, and the true and the found partitions."""
+    """Return some rows, and the true and the found partitions, of X → Y without and with a hidden Z."""
     tables = []
     for system, latents in (("causal", 0), ("confounded", 1)):
         setting = Eq3(protocol, 5, 2, latents, latent_shifts=1, edge_probability=1)
@@ -39,7 +39,7 @@ def cause_and_confounder(*, rng: Generator, protocol: str = "offset") -> pd.Data
 
 
 def _with_separate_shifts(setting: Eq3, rng: Generator) -> Model:
-    """Drawn until it has the paper's design: X causes Y, and each variable shifts in contexts of its own."""
+    """Draw models until X causes Y and each variable shifts in contexts of its own, as in the paper."""
     while True:
         model = setting.draw(rng)
         own = (model.truth.own_partitions or {}).values()
@@ -49,12 +49,13 @@ def _with_separate_shifts(setting: Eq3, rng: Generator) -> Model:
 
 
 def raf_and_mek(*, rng: Generator) -> pd.DataFrame:
+    """Return Raf and Mek in the control and under the Mek inhibitor."""
     cells = Sachs(hide=None).sample(rng).data.to_frame()
     return cells.loc[cells["context"].isin([CONTROL, INHIBITED]), ["context", "Raf", "Mek"]]
 
 
 def shifts_under_u0126(*, rng: Generator) -> pd.DataFrame:
-    """The shift test of each molecule given its parents, between the control and the Mek inhibitor."""
+    """Return each molecule's shift test given its parents, between the control and the Mek inhibitor."""
     study = Sachs(hide=None).sample(rng)
     data, rows = study.data, []
     place = data.contexts.index(CONTROL), data.contexts.index(INHIBITED)
@@ -66,7 +67,7 @@ def shifts_under_u0126(*, rng: Generator) -> pd.DataFrame:
 
 
 def repeated_values(*, rng: Generator) -> pd.DataFrame:
-    """Columns that two conditions of the Sachs data have in common, row for row, in most of their rows."""
+    """Return the columns that two conditions of the Sachs data share, row for row, in most rows."""
     data, rows = Sachs(hide=None).sample(rng).data, []
     for name in data.variables:
         columns = {

@@ -1,9 +1,10 @@
-"""Refresh the tables and figures of docs/reproduction.md from finished reports.
+"""Write the tables and figures of a page of the manual from finished reports.
 
     python -m experiments.paper.publish docs/reproduction.md results/paper results/reference
 
-In the page, a table stands between `<!-- table EXPERIMENT/NAME -->` and `<!-- end -->`, and a figure is a
-link to PAGE/EXPERIMENT/NAME.png. The files behind both are copied into the folder PAGE beside it.
+In the page, a table stands between `<!-- table EXPERIMENT/NAME -->` and `<!-- end -->`. A figure is a link to
+PAGE/EXPERIMENT/NAME.png, and a long table one to PAGE/EXPERIMENT/NAME.md. The files behind them are copied
+into the folder PAGE beside it. What comes from an experiment that none of the folders holds stays as it is.
 """
 
 import argparse
@@ -21,37 +22,47 @@ TABLE = re.compile(r"(<!-- table (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def publish(page: Path, folders: Sequence[Path]) -> None:
-    """Nothing is written unless every table and figure is there, from complete runs at full size."""
+    """Refresh the page. Nothing is written unless all its sources are complete runs at full size."""
     homes: dict[str, Path] = {}
     flaws: dict[str, str] = {}
     for folder in folders:
         results = Results(Store.open(folder))
         homes |= dict.fromkeys(results.layouts, folder)
         flaws |= _flaws(results)
-    text = page.read_text(encoding="utf-8")
+    text, beside_page = page.read_text(encoding="utf-8"), page.with_suffix("")
 
-    def source(name: str) -> Path:
+    copies = {}
+    for name in files_shown(page):
         experiment = name.partition("/")[0]
-        if experiment not in homes or not (path := homes[experiment] / name).is_file():
+        if experiment not in homes and (beside_page / name).is_file():
+            print(f"Kept {name}, since none of the folders holds the experiment {experiment}.")
+            continue
+        if experiment not in homes or not (homes[experiment] / name).is_file():
             raise InputError(f"{page} shows {name}, which none of the folders holds.")
         # The claims draw on all the experiments in their folder.
-        beside = [other for other, folder in homes.items() if folder == homes[experiment]]
-        for used in beside if experiment == "claims" else [experiment]:
+        neighbours = [other for other, folder in homes.items() if folder == homes[experiment]]
+        for used in neighbours if experiment == "claims" else [experiment]:
             if used in flaws:
                 raise InputError(f"The experiment {used} in {homes[used]} {flaws[used]}.")
-        return path
+        copies[name] = homes[experiment] / name
 
-    figures = re.findall(rf"\]\({re.escape(page.stem)}/(\S+)\.png\)", text)
-    names = [f"{name}.{suffix}" for name in figures for suffix in ("png", "csv")]
-    copies = {name: source(name) for name in (*names, *(f"{match[2]}.csv" for match in TABLE.finditer(text)))}
-    text = TABLE.sub(
-        lambda match: f"{match[1]}\n{source(f'{match[2]}.md').read_text('utf-8')}\n{match[3]}", text
-    )
+    def refreshed(match: re.Match[str]) -> str:
+        rows = copies.get(f"{match[2]}.csv")
+        return f"{match[1]}\n{rows.with_suffix('.md').read_text('utf-8')}\n{match[3]}" if rows else match[0]
+
+    text = TABLE.sub(refreshed, text)
     for name, path in copies.items():
-        target = page.with_suffix("") / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target)
+        (beside_page / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, beside_page / name)
     page.write_text(text, encoding="utf-8")
+
+
+def files_shown(page: Path) -> list[str]:
+    """Return the files that a page links to, and the CSV file of each of its figures and tables."""
+    text = page.read_text(encoding="utf-8")
+    links = re.findall(rf"\]\({re.escape(page.stem)}/(\S+?)\.(png|md)\)", text)
+    names = [name for name, _ in links] + [match[2] for match in TABLE.finditer(text)]
+    return sorted({f"{name}.{suffix}" for name, suffix in links} | {f"{name}.csv" for name in names})
 
 
 def _flaws(results: Results) -> dict[str, str]:

@@ -1,12 +1,13 @@
 """The tables of claims, from the other experiments in the same store."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from experiments.report.section import Section
 from experiments.studies import theorems
 from experiments.studies.cnf import claims as cnf_claims
 from experiments.studies.coco import sachs_claims, synthetic_claims
-from experiments.studies.verdicts import FAILS, HOLDS, Claim, claims_table
+from experiments.studies.verdicts import FAILS, HOLDS, READING, Claim, claims_table
 
 Judge = Callable[[Section], Iterator[Claim]]  # reads one experiment
 RESULTS: dict[str, tuple[str, list[tuple[str, Judge]]]] = {
@@ -14,7 +15,6 @@ RESULTS: dict[str, tuple[str, list[tuple[str, Judge]]]] = {
         "CoCo on synthetic data.",
         [
             ("fig2", synthetic_claims.fig2),
-            ("switches", synthetic_claims.switches),
             ("fig4", synthetic_claims.fig4),
             ("fig5", synthetic_claims.fig5),
             ("fig2", synthetic_claims.fig5_by_sets),
@@ -22,7 +22,12 @@ RESULTS: dict[str, tuple[str, list[tuple[str, Judge]]]] = {
     ),
     "coco_sachs": (
         "CoCo on the Sachs data.",
-        [("fig3", sachs_claims.fig3), ("fig6", sachs_claims.fig6), ("fig7", sachs_claims.fig7)],
+        [
+            ("fig3", sachs_claims.fig3),
+            ("sachs_script", sachs_claims.script),
+            ("fig6", sachs_claims.fig6),
+            ("fig7", sachs_claims.fig7),
+        ],
     ),
     "cnf_results": (
         "CNF's tables and figures.",
@@ -43,15 +48,26 @@ OF_RESULTS = {HOLDS: "reproduced", FAILS: "not reproduced"}
 
 
 def draw(section: Section) -> None:
-    withheld = ["Verdict", "Cause"] if section.size == "quick" else []
-    if withheld:
+    """Add the tables of claims. The quick size gets no verdicts."""
+    quick, counts = section.size == "quick", []
+    if quick:
         section.text("These runs are too few and too small for verdicts. The full size gives them.")
     for name, (caption, judges) in (RESULTS | THEORY).items():
-        claims = [
-            claim for source, judge in judges if (other := section.other(source)) for claim in judge(other)
-        ]
-        if claims:
-            table = claims_table(claims)
-            if name in RESULTS:
-                table["Verdict"] = table["Verdict"].replace(OF_RESULTS, regex=True)
-            section.table(name, table.drop(columns=withheld), caption)
+        claims: list[Claim] = []
+        for experiment, judge in judges:
+            source = section.other(experiment)
+            if source:
+                claims.extend(judge(source))
+        if not claims:
+            continue
+        table = claims_table(claims)
+        if name in RESULTS:
+            table["Verdict"] = table["Verdict"].replace(OF_RESULTS, regex=True)
+        if quick:
+            section.table(name, table.drop(columns=["Verdict", READING]), caption)
+        else:
+            section.table(name, table, f"{caption} The last column is our explanation, not a measurement.")
+            verdicts = Counter("mixed" if ";" in verdict else verdict for verdict in table["Verdict"])
+            tally = ", ".join(f"{verdict}: {count}" for verdict, count in verdicts.most_common())
+            counts.append(f"{caption.removesuffix('.')} ({tally}).")
+    section.summary = " ".join(counts)

@@ -1,4 +1,4 @@
-"""The one shape of a check's result."""
+"""Counting how often a statement holds on random models."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -9,7 +9,7 @@ Outcomes = Mapping[str, Sequence[bool]]  # case → whether it held, for each in
 
 
 def tally(draw: Callable[[], Outcomes], draws: int) -> pd.DataFrame:
-    """For each case, the instances that held (`hits`) among all (`trials`)."""
+    """Return for each case the instances that held (`hits`) among all (`trials`)."""
     seen = pd.DataFrame(
         [(case, bool(held)) for _ in range(draws) for case, values in draw().items() for held in values],
         columns=["case", "held"],
@@ -18,5 +18,6 @@ def tally(draw: Callable[[], Outcomes], draws: int) -> pd.DataFrame:
 
 
 def tally_over_contexts(draw: Callable[[int], Outcomes], contexts: Sequence[int], draws: int) -> pd.DataFrame:
+    """Return `tally` for each number of contexts."""
     tables = (tally(partial(draw, count), draws).assign(n_contexts=count) for count in contexts)
     return pd.concat(tables, ignore_index=True)

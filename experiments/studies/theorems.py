@@ -12,12 +12,14 @@ ALWAYS, NEVER = (0.85, 1.0), (0.0, 0.15)  # wide enough for a test at level 0.05
 
 @dataclass(frozen=True)
 class Statement:
+    """A published statement, and the check of `theory.yaml` that it is judged by."""
+
     source: str
     published: str
     check: str
     measure: str
     bounds: dict[str, tuple[float, float]]  # for each case of the check, where its share must lie
-    cause: str = ""
+    reading: str = ""
 
 
 COCO = (
@@ -101,9 +103,9 @@ CNF = (
             "positivity",
             measure,
             {f"{name}, confounded": ALWAYS, f"{name}, unconfounded": NEVER},
-            cause,
+            reading,
         )
-        for name, measure, cause in (
+        for name, measure, reading in (
             ("CNF-1", "Population value above 0", ""),
             ("CNF-2", "Flagged at 0.05", "A soft shift of X moves the means of both X and Y."),
             ("CNF-3, literal", "Flagged at 0.05", "A soft shift of Y moves both E(Y) and E(Y given X)."),
@@ -121,15 +123,17 @@ CNF = (
 
 
 def coco(section: Section) -> Iterator[Claim]:
+    """Yield the claims on CoCo's theory."""
     return _judged(section, COCO)
 
 
 def cnf(section: Section) -> Iterator[Claim]:
+    """Yield the claims on CNF's theorem and properties."""
     return _judged(section, CNF)
 
 
 def _judged(section: Section, statements: tuple[Statement, ...]) -> Iterator[Claim]:
-    """A statement about a limit is judged at the most contexts that were tried."""
+    """Yield a claim for each statement. One about a limit is judged at the most contexts that were tried."""
     last = shares(section).sort_values("n_contexts").groupby(["check", "case"]).tail(1)
     found = {(row.check, row.case): Estimate(row.mean, row.low, row.high) for row in last.itertuples()}
     for statement in statements:
@@ -145,5 +149,5 @@ def _judged(section: Section, statements: tuple[Statement, ...]) -> Iterator[Cla
             statement.measure + (f", {contexts:g} contexts" if contexts > 0 else ""),
             {"Ours": "; ".join(texts)},
             all_of(value.within(*statement.bounds[case]) for case, value in cases.items()),
-            statement.cause,
+            statement.reading,
         )

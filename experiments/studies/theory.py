@@ -21,7 +21,7 @@ CHECKS = {
 
 
 def shares(section: Section) -> pd.DataFrame:
-    """Columns: check, case, n_contexts (NaN for CNF), hits, trials, mean, low, high."""
+    """Return the columns check, case, n_contexts (NaN for CNF), hits, trials, mean, low and high."""
     tables = [table.assign(check=name) for name, table in section.computed.items()]
     counts = pd.concat([*tables] or [pd.DataFrame()], ignore_index=True)
     counts = counts.reindex(columns=["check", "case", "n_contexts", "hits", "trials"])
@@ -33,6 +33,7 @@ def shares(section: Section) -> pd.DataFrame:
 
 
 def draw(section: Section) -> None:
+    """Add a table of shares for each paper."""
     table = shares(section)
     caption = "The share of random models, with its 95% interval."
     for name, part in table.groupby(table["n_contexts"].isna().map({False: "coco", True: "cnf"}), sort=False):

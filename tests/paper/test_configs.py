@@ -9,6 +9,7 @@ import pytest
 from experiments.harness.config.catalogue import Catalogue
 from experiments.harness.config.compose import experiments_of, for_hydra
 from experiments.harness.run.plan import plan_of
+from experiments.studies.coco.synthetic_claims import BEST_FCI, JCI_FCI, POOLED_FCI
 from synth.eq3 import PROTOCOLS
 
 CONTEXTS, VARIABLES = {*range(3, 11), 15, 20}, {*range(2, 11), 15, 20}
@@ -35,7 +36,10 @@ def values(name, panel, *columns):
 
 def test_paper_holds_every_figure_with_the_papers_repetitions_and_no_kernel_test():
     found = {part.name: part for part in parts("experiment=paper")}
-    assert FIGURES | {"switches", "sachs", "sachs_sensitivity", "theory", "claims"} == found.keys()
+    assert (
+        FIGURES | {"switches", "sachs", "sachs_script", "sachs_sensitivity", "theory", "claims"}
+        == found.keys()
+    )
     for name in ("fig2", "fig4", "fig5", "switches", "cnf_table2", "cnf_fig1", "cnf_fig2"):
         assert found[name].repetitions >= 20
     assert not any("kci" in str((part.method, part.panels)) for part in found.values())
@@ -59,6 +63,15 @@ def test_grids_are_the_papers(protocol):
     assert values("fig5", f"{protocol}_latents", "n_latents") == set(range(6))
     grid = {(20, x, z) for x in range(20) for z in range(20)}
     assert values("fig4", f"{protocol}_shifts", "n_contexts", *shifts) == grid
+
+
+def test_fig2_compares_coco_with_the_papers_fci_variants_on_equal_knowledge():
+    rivals = [row for row in settings("fig2") if row["method"] in (JCI_FCI, POOLED_FCI, BEST_FCI)]
+    assert len({(row["method"], row["panel"]) for row in rivals}) == 3 * 10
+    assert {(row["knowledge"], row["use_class"], row["reading"]) for row in rivals} == {
+        ("class", True, "strict")
+    }
+    assert {row["knowledge"] for row in settings("fig2") if row["method"] == "coco"} == {"class"}
 
 
 @pytest.mark.parametrize("name", ["fig2", "switches", "kci"])

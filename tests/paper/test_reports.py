@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 import pandas as pd
@@ -6,26 +5,30 @@ import pytest
 
 from coco.errors import InputError
 from experiments.cli import main
-from experiments.paper.publish import TABLE, publish
+from experiments.paper.publish import files_shown, publish
+from experiments.report.build import find_hook
 from experiments.report.section import load_section
 
-PAGE = Path(__file__).parents[2] / "docs" / "reproduction.md"
+DOCS = Path(__file__).parents[2] / "docs"
+HOOKS_OF_RELEASE_0_1 = {
+    "experiments.paper.reports": "claims.draw cnf.scores cnf.table1 cnf.table2 fig1.draw kci.draw sachs.fig3 "
+    "sachs.fig6 sachs.fig7 sachs.sensitivity sachs.study switches.draw synthetic.fig2 synthetic.fig4 "
+    "synthetic.fig5 theory.draw",
+    "experiments.report": "benchmark.draw plus.alarms plus.by_case plus.detection plus.fig2",
+}
 
 
-def shown_on(page):
-    text = page.read_text(encoding="utf-8")
-    figures = re.findall(rf"\]\({page.stem}/(\S+)\.png\)", text)
-    return figures, [match[2] for match in TABLE.finditer(text)]
+def test_every_drawing_function_that_an_old_store_names_is_found():
+    for package, names in HOOKS_OF_RELEASE_0_1.items():
+        for name in names.split():
+            assert callable(find_hook(f"{package}.{name}"))
 
 
 def test_the_quick_size_draws_all_that_the_docs_show(tmp_path):
     assert main(["run", "experiment=paper", "size=quick", "repetitions=1", "jobs=1", f"out={tmp_path}"]) == 0
 
-    figures, tables = shown_on(PAGE)
-    assert figures and tables
-    for names, suffixes in ((figures, ("png", "pdf", "csv")), (tables, ("md", "tex", "csv"))):
-        files = [f"{name}.{suffix}" for name in names for suffix in suffixes if not name.startswith("kci/")]
-        assert [file for file in files if not (tmp_path / file).is_file()] == []
+    files = [name for name in files_shown(DOCS / "reproduction.md") if not name.startswith("kci")]
+    assert files and [name for name in files if not (tmp_path / name).is_file()] == []
     assert "Verdict" not in pd.read_csv(tmp_path / "claims" / "coco_synthetic.csv")
 
     sachs = load_section(tmp_path, "sachs")
@@ -38,6 +41,13 @@ def test_the_quick_size_draws_all_that_the_docs_show(tmp_path):
     assert counts.loc["all_pairs", ["true", "found", "spurious"]].tolist() == [6, 6, 39]
     repeated = pd.read_csv(tmp_path / "sachs_sensitivity" / "repeated_values.csv")
     assert repeated.to_numpy().tolist() == [[name, "aktinhib, ly", 848, 848] for name in ("Raf", "Mek")]
+
+    table2 = pd.read_csv(tmp_path / "cnf_table2" / "table2.csv")
+    assert "auroc" in set(table2["metric"])
+    edges = pd.read_csv(tmp_path / "fig2" / "fig2_eq3.csv").query("metric == 'edge_f1' and n > 0")
+    assert edges["given"].str.startswith("the equivalence class").all()
+    script = pd.read_csv(tmp_path / "sachs_script" / "sets.csv").set_index("case")
+    assert set(script.loc["as in our Fig. 3", "set"].split(", ")) in map(set, found.groups)
 
     (tmp_path / "page.md").write_text("<!-- table claims/coco_sachs -->\n<!-- end -->\n")
     with pytest.raises(InputError, match="quick size"):
@@ -57,6 +67,7 @@ def test_publishing_replaces_tables_and_copies_figures_or_changes_nothing(tmp_pa
     results, page = tmp_path / "results", tmp_path / "page.md"
     assert main(["run", "experiment=fig6", "jobs=1", f"out={results}"]) == 0
     text = "Before\n<!-- table fig6/shifts -->\nstale\n<!-- end -->\n![Raf](page/fig6/fig6.png)\n"
+    text += "[As a file](page/fig6/shifts.md)\n"
 
     page.write_text(f"{text}![Other](page/fig2/fig2_eq3.png)\n")
     with pytest.raises(InputError, match="fig2_eq3"):
@@ -71,11 +82,15 @@ def test_publishing_replaces_tables_and_copies_figures_or_changes_nothing(tmp_pa
         "fig6.png",
         "fig6.csv",
         "shifts.csv",
+        "shifts.md",
     }
 
+    published = page.read_text()
+    publish(page, [])
+    assert page.read_text() == published
 
-def test_the_docs_have_the_rows_behind_each_figure_and_table():
-    figures, tables = shown_on(PAGE)
-    expected = {f"{name}.csv" for name in (*figures, *tables)} | {f"{name}.png" for name in figures}
-    folder = PAGE.with_suffix("")
-    assert {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")} == expected
+
+@pytest.mark.parametrize("name", ["reproduction", "real-data"])
+def test_the_docs_have_the_rows_behind_each_figure_and_table(name):
+    found = [path.relative_to(DOCS / name).as_posix() for path in (DOCS / name).rglob("*.*")]
+    assert sorted(found) == files_shown(DOCS / f"{name}.md")

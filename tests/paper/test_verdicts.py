@@ -6,6 +6,7 @@ from scipy.stats import binomtest, ttest_rel
 from experiments.studies.verdicts import (
     FAILS,
     HOLDS,
+    IN_PART,
     NOT_RUN,
     UNCLEAR,
     Claim,
@@ -13,6 +14,7 @@ from experiments.studies.verdicts import (
     all_of,
     claims_table,
     estimate,
+    judged,
 )
 
 
@@ -61,6 +63,30 @@ def test_failed_runs_are_named_and_nothing_is_made_up_without_runs():
     assert estimate("f1", some.iloc[:0]).within(least=0) == NOT_RUN
 
 
-def test_a_cause_is_shown_only_beside_a_difference():
+def test_a_pooled_mean_does_not_hide_a_point_that_fails():
+    noise = np.tile([-0.01, 0.01], 10)
+    curve = pd.concat(
+        runs(level + noise, f"point {x}").assign(x=x) for x, level in enumerate([0.02] * 7 + [0.3])
+    )
+    assert estimate("f1", curve).within(most=0.15) == HOLDS
+
+    found = {
+        "rising": estimate("f1", curve, by=["x"]),
+        "flat": estimate("f1", curve.query("x < 7"), by=["x"]),
+    }
+    claim = judged("Fig. 5", "It is small", "F1", found, most=0.15)
+    assert claim.verdict == f"rising: {IN_PART}; flat: {HOLDS}"
+    assert claim.ours["rising"].endswith("fails at 1 of 8 points")
+
+
+def test_each_point_of_a_difference_is_paired_on_its_own_data_sets():
+    first = pd.concat(runs([level] * 3, f"a{x}").assign(x=x) for x, level in enumerate([0.2, 0.9]))
+    first["dataset"] = first["run"]
+    second = first.assign(f1=first["f1"] - 0.1, run=first["run"] + "b")
+    points = estimate("f1", first, minus=second, by=["x"]).points
+    assert [point.mean for point in points] == pytest.approx([0.1, 0.1])
+
+
+def test_our_reading_is_marked_as_ours_and_shown_only_beside_a_difference():
     table = claims_table(Claim("Fig. 1", "", "", {}, verdict, "why") for verdict in (HOLDS, FAILS))
-    assert table["Cause"].tolist() == ["", "why"]
+    assert table["Our reading"].tolist() == ["", "why"]

@@ -1,13 +1,16 @@
 """CoCo's Fig. 1: a hidden cause makes two mechanisms shift together."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from experiments.report.drawing import new_figure
+from coco.outputs.shown import shift_colour
+from experiments.report.drawing import legend, new_figure
 from experiments.report.section import Section
 from experiments.studies.coco.partitions import partition_grid
 
 SYSTEMS = {"causal": "X → Y", "confounded": "X → Y, and a hidden Z causes both"}
+SHADES = {1: "A shift of one variable", 2: "A shift of Z, or of X and Y together"}
 LAYERS = {
     "true": ("True", {"X": "X", "Y": "Y", "Z": "Z"}),
     "found": ("Found", {"X": "P(X)", "Y": "P(Y | X)"}),
@@ -15,17 +18,18 @@ LAYERS = {
 
 
 def draw(section: Section) -> None:
+    """Add the illustration for each protocol."""
     for protocol, table in section.computed.items():
         caption = (
             f"Protocol {protocol}. Top: the data of each context. Middle: the true mechanisms. "
             "Bottom: what the shift test finds without seeing Z. "
-            "Within a row, one colour and letter is one mechanism."
+            "Within a row, one letter is one mechanism. Orange marks a shift of Z, and of X and Y together."
         )
         section.figure(f"fig1_{protocol}", picture(table), table, caption)
 
 
 def picture(table: pd.DataFrame) -> Figure:
-    """Of a table from `illustrations.cause_and_confounder`."""
+    """Return the figure of a table from `illustrations.cause_and_confounder`."""
     figure, axes = new_figure(3, 2, height=0.75, height_ratios=[3.6, 3, 2])
     for (scatter, *grids), (system, heading) in zip(axes.T, SYSTEMS.items(), strict=True):
         layers = dict(list(table[table["system"] == system].groupby("layer")))
@@ -38,9 +42,20 @@ def picture(table: pd.DataFrame) -> Figure:
             cell.set(xticks=[], yticks=[], **limits)
         for ax, (layer, (label, names)) in zip(grids, LAYERS.items(), strict=True):
             grid = layers[layer].pivot(index="variable", columns="context", values="mechanism")
-            partition_grid(ax, grid.rename(index=names))
+            partition_grid(ax, grid.rename(index=names), _shades(grid))
             ax.set_ylabel(label)
             ax.tick_params(labelbottom=layer == "found")
         grids[0].set_ylim(3, 0)
     figure.align_ylabels()
+    for shade, label in SHADES.items():
+        axes[-1, 0].fill([], [], color=shift_colour(shade), label=label)
+    legend(figure)
     return figure
+
+
+def _shades(mechanisms: pd.DataFrame) -> np.ndarray:
+    """Return each cell's key in SHADES, or 0 where the mechanism is the usual one."""
+    shifted = mechanisms > 0
+    joint = shifted & shifted.loc[["X", "Y"]].all()
+    joint.loc[shifted.index == "Z"] = shifted.loc[shifted.index == "Z"]
+    return (shifted.astype(int) + joint).to_numpy()

@@ -1,10 +1,10 @@
-"""CNF's tables and figures."""
+"""What the CNF paper's tables and figures show."""
 
 from collections.abc import Iterator
 
 from experiments.report.section import Section
 from experiments.studies.cnf.figures import ZERO, pair_scores
-from experiments.studies.verdicts import Claim, all_of, estimate, holds_if
+from experiments.studies.verdicts import Claim, Estimate, estimate, holds_if, judged
 
 SETTINGS = {"cnf1": "CNF-1", "cnf2": "CNF-2", "cnf3": "CNF-3"}
 PUBLISHED_F1 = {  # at 500 rows, by the number of variables
@@ -14,84 +14,95 @@ PUBLISHED_F1 = {  # at 500 rows, by the number of variables
     25: (0.91, 0.87, 0.87),
 }
 TOLERANCE = 0.1
-# Each claim: what is published, and the cases whose scores it puts higher and lower.
-FOUR_GRAPHS = (
-    (
-        "A confounded pair scores above an unrelated one (G3: about 0.16, and 0.20 in settings 2, 3)",
-        "G3",
-        "G1",
-    ),
-    ("A confounded edge scores above a plain edge (G4: about 0.035, and 0.24 in settings 2, 3)", "G4", "G2"),
-)
-CONDITIONAL = (
-    ("Conditioning on the confounder lowers the score (G6: from about 0.25 to 0.08)", "G6", "G6 given H"),
-    (
-        "Conditioning on one of two confounders leaves confounding (G5: about 0.24)",
-        "G5 given Z1",
-        "G5 given Z1, Z2",
-    ),
-)
+ABOUT_ZERO = 0.05
 
 
 def table1(section: Section) -> Iterator[Claim]:
-    if (values := section.computed.get("directed_information")) is not None:
+    """Yield the claim on the signs of directed information."""
+    values = section.computed.get("directed_information")
+    if values is not None:
         along_edge = values["direction"] == "I(" + values["graph"] + ")"
         right = (values["nats"] > ZERO) == (along_edge | values["graph"].str.endswith("confounded"))
         yield Claim(
             "Table 1",
             "Directed information is zero against an unconfounded edge, and else positive",
             "Population values that agree",
-            {"Ours": f"{right.sum()} of {len(right)}"},
+            {"CNF-1": f"{right.sum()} of {len(right)}"},
             holds_if(bool(right.all())),
         )
 
 
 def table2(section: Section) -> Iterator[Claim]:
+    """Yield the claims on random graphs: at our test's level, and without any threshold."""
     runs = section.runs.query("panel == 'paper' and n_rows == 500")
-    for size, published in PUBLISHED_F1.items():
-        if (here := runs[runs["n_variables"] == size]).empty:
-            continue
-        found = {
-            method: estimate("f1", here[here["method"] == method]) for method in (*SETTINGS, "all_pairs")
-        }
-        yield Claim(
-            f"Table 2, {size} variables",
-            f"F1 of {', '.join(f'{value:.2f}' for value in published)} in settings 1 to 3",
-            f"F1 at 500 rows, at most {TOLERANCE} lower",
-            {
-                "Ours": "; ".join(
-                    f"{SETTINGS.get(method, 'all pairs')}: {value}" for method, value in found.items()
-                )
-            },
-            all_of(
-                found[method].within(least=value - TOLERANCE)
-                for method, value in zip(SETTINGS, published, strict=True)
-            ),
-            "The effects are too weak for a test at 500 rows. "
-            "The published values are about those of flagging all pairs.",
-        )
+    shortfalls, rankings = {}, {}
+    for position, (method, label) in enumerate(SETTINGS.items()):
+        own = runs[runs["method"] == method]
+        published = own["n_variables"].map({size: values[position] for size, values in PUBLISHED_F1.items()})
+        shortfalls[label] = estimate("f1", own, minus=own.assign(f1=published), by=["n_variables"])
+        rankings[label] = estimate("auroc", own, by=["n_variables"])
+    yield judged(
+        "Table 2",
+        "F1 is 0.74 to 0.91 at 500 rows",
+        "Our F1 − the published",
+        shortfalls,
+        least=-TOLERANCE,
+        reading="The effects are too weak for our test. The published F1 is near that of flagging all pairs.",
+    )
+    yield judged(
+        "Table 2",
+        "The scores rank confounded pairs above chance",
+        "AUROC at 500 rows",
+        rankings,
+        least=0.5,
+    )
 
 
 def four_graphs(section: Section) -> Iterator[Claim]:
-    return _orderings(section, "Four graphs", FOUR_GRAPHS)
+    """Yield a claim for each order that the figure of G1 to G4 shows."""
+    source = "Four graphs"
+    yield judged(source, "G3 scores above G1", "G3 − G1", _gaps(section, "G3", "G1"), least=0)
+    yield judged(source, "G4 scores above G2", "G4 − G2", _gaps(section, "G4", "G2"), least=0)
+    yield judged(
+        source,
+        "G2 scores about 0, as G1 does",
+        "G2 − G1",
+        _gaps(section, "G2", "G1"),
+        most=ABOUT_ZERO,
+        reading="In the authors' script for settings 2 and 3, X has no effect on Y in G2. Here it has one.",
+    )
+    gaps = _gaps(section, "G4", "G3")
+    yield judged(
+        source, "In setting 1, G4 (0.035) is below G3 (0.16)", "G4 − G3", {"CNF-1": gaps.pop("CNF-1")}, most=0
+    )
+    yield judged(
+        source,
+        "In settings 2 and 3, G4 (0.24) is above G3 (0.20)",
+        "G4 − G3",
+        gaps,
+        least=0,
+        reading="That script takes the mutual information of rows, and we that of the contexts' means.",
+    )
 
 
 def conditional(section: Section) -> Iterator[Claim]:
-    return _orderings(section, "Conditional figure", CONDITIONAL)
-
-
-def _orderings(section: Section, source: str, claims: tuple[tuple[str, str, str], ...]) -> Iterator[Claim]:
-    runs = pair_scores(section)
-    runs = runs[runs["n_rows"] == runs["n_rows"].max()]
-    for published, higher, lower in claims:
-        found = {}
-        for method, label in SETTINGS.items():
-            own = runs[runs["method"] == method]
-            found[label] = estimate("score", own[own["case"] == higher], minus=own[own["case"] == lower])
-        yield Claim(
-            source,
-            published,
-            f"Score, {higher} − {lower} ≥ 0",
-            {"Ours": "; ".join(f"{label}: {value}" for label, value in found.items())},
-            all_of(value.within(least=0) for value in found.values()),
+    """Yield the claims of the figure on conditional confounding."""
+    for published, higher, lower in (
+        ("Conditioning on the confounder lowers the score (0.25 to 0.08)", "G6", "G6 given H"),
+        ("Conditioning on one of two leaves confounding", "G5 given Z1", "G5 given Z1, Z2"),
+    ):
+        yield judged(
+            "Conditional figure", published, f"{higher} − {lower}", _gaps(section, higher, lower), least=0
         )
+
+
+def _gaps(section: Section, first: str, second: str) -> dict[str, Estimate]:
+    """Return for each setting the score in one case minus that in another, at the most rows."""
+    runs = section.runs
+    chosen = runs["case"].isin([first, second]) & (runs["n_rows"] == runs["n_rows"].max())
+    runs = pair_scores(section, runs[chosen])
+    gaps = {}
+    for method, label in SETTINGS.items():
+        own = runs[runs["method"] == method]
+        gaps[label] = estimate("score", own[own["case"] == first], minus=own[own["case"] == second])
+    return gaps

@@ -3,18 +3,29 @@
 import pandas as pd
 
 from coco.outputs.escape import for_plot
+from experiments.report.comparison import INTERVALS, method_table
 from experiments.report.drawing import curves, legend, new_figure
 from experiments.report.section import Section
-from experiments.report.standard import INTERVALS, Row, curve_figure
+from experiments.report.standard import Row, curve_figure
 from experiments.report.statistics import means, wide
-from experiments.report.styles import Style
+from experiments.report.styles import DASHES, MARKERS, Style
 
 ZERO = 1e-12  # nats; below it lies only rounding
 CASE_COLOURS = ("#88CCEE", "#44AA99", "#999933", "#332288", "#CC6677", "#AA4499")  # Paul Tol's muted scheme
+GRAPHS = {
+    "G1": "unrelated",
+    "G2": "X → Y",
+    "G3": "X ← H → Y",
+    "G4": "X → Y and X ← H → Y",
+    "G5": "X → Y, Z1 and Z2 cause both",
+    "G6": "X → Y and X ← H → Y",
+}
 
 
 def table1(section: Section) -> None:
-    if (values := section.computed.get("directed_information")) is None:
+    """Add the range of directed information in each graph."""
+    values = section.computed.get("directed_information")
+    if values is None:
         return
     ranges = (
         values.groupby(["graph", "direction"], sort=False)["nats"].agg(["min", "max", "size"]).reset_index()
@@ -29,22 +40,29 @@ def table1(section: Section) -> None:
 
 
 def table2(section: Section) -> None:
+    """Add the scores on random graphs, also by AUROC, which needs no threshold."""
     for panel, runs in section.runs.groupby("panel", sort=False):
-        summary = means(runs, ["n_variables", "n_rows"], section.metrics)
         name, effects = ("table2", "The paper's") if panel == "paper" else (f"table2_{panel}", "Strong")
-        section.table(name, wide(summary, section.styles), f"{effects} effects. {INTERVALS}", summary)
-    if not (runs := section.runs.query("panel == 'paper'")).empty:
+        metrics = [*section.metrics, "auroc"]
+        method_table(section, name, runs, ["n_variables", "n_rows"], metrics, f"{effects} effects.")
+    runs = section.runs.query("panel == 'paper'")
+    if not runs.empty:
         runs = runs[runs["n_rows"] == runs["n_rows"].max()]
         caption = f"The paper's effects at {runs['n_rows'].max()} rows a context. {INTERVALS}"
-        curve_figure(section, "by_variables", [Row("f1"), Row("mcc")], caption, runs)
+        curve_figure(section, "by_variables", [Row("f1"), Row("mcc"), Row("auroc")], caption, runs)
 
 
 def scores(section: Section) -> None:
-    """The score of X and Y, and how often they are flagged: a column a method and a line a case."""
-    runs = pair_scores(section)
+    """Add the score of X and Y and how often they are flagged, with a column for each method."""
+    runs = pair_scores(section, section.runs)
     summary = means(runs, ["case", "n_rows"], ["score", "flagged"])
     cases = {
-        case: Style(case, CASE_COLOURS[index % 6], "osD^vP"[index % 6])
+        case: Style(
+            f"{case} ({GRAPHS[case]})" if case in GRAPHS else case,
+            CASE_COLOURS[index % len(CASE_COLOURS)],
+            MARKERS[index % len(MARKERS)],
+            DASHES[index % len(DASHES)],
+        )
         for index, case in enumerate(runs["case"].unique())
     }
     figure, axes = new_figure(2, runs["method"].nunique(), height=1.5, sharex=True)
@@ -53,21 +71,21 @@ def scores(section: Section) -> None:
             column, {"score": "Score", "flagged": "Share flagged"}.items(), strict=True
         ):
             shown = part[part["metric"] == metric]
-            curves(ax, shown.assign(method=shown["case"]), "n_rows", cases)
+            curves(ax, shown.assign(method=shown["case"]), "n_rows", cases, bands=section.size != "quick")
             ax.set_ylabel(label if ax in axes[:, 0] else "")
-        column[0].set(title=for_plot(section.styles[method].label), xlabel="")
+        style = section.styles[str(method)]
+        column[0].set(title=for_plot(f"{style.label}\ngiven {style.given}"), xlabel="")
         column[1].axhline(0.05, color="#777777", linestyle=":", label="Chance (level 0.05)")
         column[1].set_ylim(-0.04, 1.04)
-    legend(figure)
+    legend(figure, summary)
     section.figure(section.name, figure, summary, f"The pair X, Y. {INTERVALS}")
     largest = summary[summary["n_rows"] == summary["n_rows"].max()]
     shown = wide(largest.drop(columns="n_rows"), section.styles, "method")
     section.table("scores", shown, f"At {largest['n_rows'].max()} rows a context. {INTERVALS}", largest)
 
 
-def pair_scores(section: Section) -> pd.DataFrame:
-    """The runs, with the `score` of X and Y and whether they were `flagged`."""
-    runs = section.runs
+def pair_scores(section: Section, runs: pd.DataFrame) -> pd.DataFrame:
+    """Return the runs with the `score` of X and Y, and whether they were `flagged`."""
     found = {
         index: next(f for f in section.prediction(run).findings if f.pair == {"X", "Y"})
         for index, run in runs.loc[runs["status"] == "ok", "run"].items()

@@ -41,7 +41,7 @@ SAMPLED: dict[str, Detector] = {
 
 
 def directed_information(*, rng: Generator, draws: int = 100) -> pd.DataFrame:
-    """Table 1: I(X → Y) and I(Y → X), in nats, for random models of each graph."""
+    """Return Table 1: I(X → Y) and I(Y → X), in nats, for random models of each graph."""
     rows = []
     for graph, edges in TABLE_1.items():
         for _ in range(draws):
@@ -53,7 +53,7 @@ def directed_information(*, rng: Generator, draws: int = 100) -> pd.DataFrame:
 
 
 def joint_criterion(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
-    """How often the theorem's criterion calls three variables jointly confounded."""
+    """Count how often the theorem's criterion calls three variables jointly confounded."""
     structures = {
         "no latent": Graph("XYV"),
         "one latent": Graph("ZXYV", [("Z", name) for name in "XYV"]),
@@ -70,7 +70,7 @@ def joint_criterion(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
 
 
 def symmetry(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
-    """How often the score stays the same when the two variables change places."""
+    """Count how often the score stays the same when the two variables change places."""
 
     def draw() -> Outcomes:
         outcomes = {}
@@ -89,7 +89,7 @@ def symmetry(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
 
 
 def positivity(*, rng: Generator, draws: int = 200) -> pd.DataFrame:
-    """How often X → Y scores above zero: exactly in setting 1, and at level 0.05 in the others."""
+    """Count how often X → Y scores above zero: exactly in setting 1, and at level 0.05 in the others."""
 
     def draw() -> Outcomes:
         outcomes = {}
@@ -106,7 +106,7 @@ def positivity(*, rng: Generator, draws: int = 200) -> pd.DataFrame:
 
 
 def monotonicity(*, rng: Generator, draws: int = 100) -> pd.DataFrame:
-    """How often the score rises as the confounder's effect on both variables goes from 0.2 to 0.4 to 0.8."""
+    """Count how often the score rises as the confounder's effect goes from 0.2 to 0.4 to 0.8."""
 
     def confounded(share: float, effect: float, offsets: Sequence[float] = (0, 0)) -> BinaryModel:
         def child(offset: float) -> Rule:
@@ -132,7 +132,7 @@ def monotonicity(*, rng: Generator, draws: int = 100) -> pd.DataFrame:
 
 
 def _random_model(dag: Graph, rng: Generator) -> BinaryModel:
-    """Probabilities are tenths. Each cause raises its effect's, so that no two paths cancel."""
+    """Return a model in tenths, where each cause raises its effect's probability, so no paths cancel."""
 
     def rule(parents: Sequence[str]) -> Rule:
         if not parents:
@@ -144,7 +144,7 @@ def _random_model(dag: Graph, rng: Generator) -> BinaryModel:
 
 
 def _population(model: BinaryModel, observed: Sequence[str]) -> tuple[MultiContextData, Targets]:
-    """8,000 rows a context are exact for three fair coins and three variables in tenths."""
+    """Return 8,000 rows a context, which are exact for three fair coins and three variables in tenths."""
     models, targets = experiment(model, ([name] for name in observed))
     rows = {context: expected_rows(changed, 8000) for context, changed in models.items()}
     return observed_data(rows, observed), targets
@@ -156,5 +156,5 @@ def _exact_score(model: BinaryModel, rng: Generator) -> float:
 
 
 def _finding(method: Detector, data: MultiContextData, knowledge: Knowledge, rng: Generator) -> Finding:
-    """Without `run_detector`, whose canonical order would make symmetry hold by itself."""
+    """Call the method without `run_detector`, whose canonical order would make symmetry hold by itself."""
     return method.detect(data, knowledge, rng=rng).findings[0]

@@ -31,7 +31,7 @@ class GaussianContexts:
         self._covariances = (mixing * scales[:, None] ** 2) @ mixing.mT
 
     def conditional(self, target: str, given: Sequence[str]) -> Floats:
-        """Slopes, intercept and noise variance of P(target | given), a row for each context."""
+        """Return the slopes, intercept and noise variance of P(target | given), a row for each context."""
         y, x = self.nodes.index(target), [self.nodes.index(name) for name in given]
         cross = self._covariances[:, x, y]
         slopes = np.linalg.solve(self._covariances[:, x][:, :, x], cross[..., None])[..., 0]
@@ -40,7 +40,7 @@ class GaussianContexts:
         return np.column_stack([slopes, intercept, variance])[self._kind_of]
 
     def partition(self, target: str, given: Sequence[str]) -> Ints:
-        """Contexts share a group when P(target | given) is the same in them."""
+        """Return labels that two contexts share when P(target | given) is the same in them."""
         signature = self.conditional(target, given).sum(axis=1)  # continuous draws do not tie by chance
         order = np.argsort(signature)
         labels = np.zeros(len(order), dtype=np.int64)

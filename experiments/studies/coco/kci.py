@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from experiments.report.comparison import INTERVALS
 from experiments.report.section import Section
-from experiments.report.standard import INTERVALS
 from experiments.report.statistics import means, paired, wide
 from experiments.studies.coco.sachs import counts_table
 from experiments.studies.coco.shift_rates import shifts_table
@@ -12,9 +12,11 @@ SUFFIX = "_kci"  # a method's name with it is the same method on the kernel test
 
 
 def draw(section: Section) -> None:
+    """Add the scores with both tests, their paired differences, and the Sachs results."""
     runs = section.runs
     real = runs["generator"] == "sachs"
-    if not (synthetic := runs[~real]).empty:
+    synthetic = runs[~real]
+    if not synthetic.empty:
         summary = means(synthetic, ["panel"], [*section.metrics, "cpu_seconds"])
         section.table(
             "base_point", wide(summary, section.styles), f"Fig. 2's base point. {INTERVALS}", summary
@@ -30,7 +32,8 @@ def draw(section: Section) -> None:
 def _differences(section: Section, runs: pd.DataFrame) -> None:
     differences = []
     for method in runs.loc[runs["method"].str.endswith(SUFFIX), "method"].unique():
-        both = runs[runs["method"].isin([method, fast := method.removesuffix(SUFFIX)])]
+        fast = method.removesuffix(SUFFIX)
+        both = runs[runs["method"].isin([method, fast])]
         if both["method"].nunique() == 2:
             differences.append(paired(both, ["panel"], section.metrics, fast))
     if differences:

@@ -27,6 +27,7 @@ OUTCOMES = {
 
 
 def pair_outcomes(detection: Detection, truth: Truth) -> pd.DataFrame:
+    """Return a row for each pair, which says whether it was found, missed, spurious or clear."""
     names = {
         (True, True): "found",
         (True, False): "missed",
@@ -46,7 +47,7 @@ def pair_outcomes(detection: Detection, truth: Truth) -> pd.DataFrame:
 
 
 def draw_reference(ax: Axes, truth: Truth) -> None:
-    """The observed graph, and each hidden variable's edges to its children."""
+    """Draw the observed graph, and each hidden variable's edges to its children."""
     hidden = nx.DiGraph((name, child) for name, children in truth.latents.items() for child in children)
     for graph, colour in ((truth.graph.to_networkx(), "0.55"), (hidden, OUTCOMES["found"]["color"])):
         nx.draw_networkx_edges(
@@ -56,6 +57,7 @@ def draw_reference(ax: Axes, truth: Truth) -> None:
 
 
 def draw_pairs(ax: Axes, pairs: pd.DataFrame, truth: Truth) -> None:
+    """Draw a line for each pair that is confounded or flagged."""
     for outcome, look in OUTCOMES.items():
         chosen = pairs.loc[pairs["outcome"] == outcome, ["a", "b"]].to_numpy()
         broken = [point for a, b in chosen for point in (PLACES[a], PLACES[b], (np.nan, np.nan))]

@@ -8,13 +8,19 @@ from matplotlib.colors import to_rgb
 from coco.outputs.shown import shift_colour, shift_mark
 
 
-def partition_grid(ax: Axes, mechanisms: pd.DataFrame) -> None:
-    """`mechanisms` is variables × contexts, with 0 for each variable's most common one."""
+def partition_grid(ax: Axes, mechanisms: pd.DataFrame, shades: np.ndarray | None = None) -> None:
+    """Draw a letter for each mechanism, in a table of variables × contexts where 0 is the most common one.
+
+    A cell's colour follows its mechanism, or else its number in `shades`.
+    """
     numbers = mechanisms.to_numpy(int)
-    colours = np.array([[to_rgb(shift_colour(number)) for number in row] for row in numbers])
+    shades = numbers if shades is None else shades
+    colours = np.array([[to_rgb(shift_colour(number)) for number in row] for row in shades])
     ax.pcolormesh(colours, edgecolors="white", linewidth=1)
     for row, column in np.argwhere(numbers):
-        ax.text(column + 0.5, row + 0.5, shift_mark(numbers[row, column]), ha="center", va="center", size=7)
+        ax.text(
+            column + 0.5, row + 0.5, shift_mark(numbers[row, column]), ha="center", va="center", size="small"
+        )
     ax.set_xticks(np.arange(numbers.shape[1]) + 0.5, mechanisms.columns)
     ax.set_yticks(np.arange(numbers.shape[0]) + 0.5, mechanisms.index)
     ax.invert_yaxis()

@@ -9,11 +9,11 @@ from coco.detection import Detection
 from coco.knowledge import Truth, pairs_within
 from coco.outputs.escape import for_plot
 from coco.outputs.tables import shift_table
-from experiments.harness.sachs import CONDITIONS
+from experiments.harness.sachs import CONDITIONS, VARIABLES
 from experiments.paper.illustrations import CONTROL, INHIBITED
 from experiments.report.drawing import legend, new_figure
 from experiments.report.section import Section
-from experiments.report.styles import title
+from experiments.report.styles import Style, title
 from experiments.studies.coco.network import OUTCOMES, draw_pairs, draw_reference, pair_outcomes
 from experiments.studies.coco.partitions import partition_grid
 
@@ -27,10 +27,13 @@ COUNTS = {
     "f1": "F1",
     "mcc": "MCC",
 }
+HATCHES = {"found": "", "missed": "....", "spurious": "////"}  # for print in grey
 PANELS_ACROSS = 3
+VISIBLE = len(VARIABLES) - 1
 
 
 def study(section: Section) -> None:
+    """Add what each method flags with PKC hidden."""
     runs = _first_repetition(section.runs)
     _networks(section, "networks", runs[[not section.styles[method].chance for method in runs["method"]]])
     _partitions(section, runs)
@@ -38,12 +41,14 @@ def study(section: Section) -> None:
 
 
 def fig3(section: Section) -> None:
+    """Add the pairs that CoCo flags with PKC hidden, and the partitions behind them."""
     runs = _first_repetition(section.runs)
     _networks(section, "fig3", runs)
     _partitions(section, runs)
 
 
 def fig7(section: Section) -> None:
+    """Add what is found as each molecule is hidden in turn."""
     runs = _first_repetition(section.runs)
     if runs.empty:
         return
@@ -54,10 +59,16 @@ def fig7(section: Section) -> None:
         left = np.zeros(len(rows))
         for outcome, look in OUTCOMES.items():
             ax.barh(
-                rows["hide"].astype(str), rows[outcome], left=left, color=look["color"], label=look["label"]
+                rows["hide"].astype(str),
+                rows[outcome],
+                left=left,
+                color=look["color"],
+                label=look["label"],
+                hatch=HATCHES[outcome],
+                edgecolor="white",
             )
             left += rows[outcome]
-        ax.set(title=for_plot(section.styles[method].label), xlabel="Pairs")
+        ax.set(title=_heading(section.styles[method]), xlabel="Pairs")
     axes[0, 0].set_ylabel(title("hide"))
     axes[0, 0].invert_yaxis()
     axes[0, 0].locator_params("x", integer=True, nbins=5)
@@ -68,7 +79,9 @@ def fig7(section: Section) -> None:
 
 
 def fig6(section: Section) -> None:
-    if (cells := section.computed.get("cells")) is not None:
+    """Add Raf against Mek without and with U0126, and the shift tests between those conditions."""
+    cells, shifts = section.computed.get("cells"), section.computed.get("shifts")
+    if cells is not None:
         figure, axes = new_figure(width="column", height=2.5)
         for context, colour, label in (
             (CONTROL, "#888888", "Observational"),
@@ -79,7 +92,7 @@ def fig6(section: Section) -> None:
         axes[0, 0].set(xlabel="ln Raf", ylabel="ln Mek")
         axes[0, 0].legend(markerscale=3)
         section.figure("fig6", figure, cells, "U0126 is meant to act on Mek alone, yet Raf moves too.")
-    if (shifts := section.computed.get("shifts")) is not None:
+    if shifts is not None:
         shown = shifts.set_axis(["Molecule", "Given", "p"], axis=1)
         section.table(
             "shifts", shown, "The shift test between these two conditions, with nothing hidden.", shifts
@@ -87,14 +100,30 @@ def fig6(section: Section) -> None:
 
 
 def sensitivity(section: Section) -> None:
+    """Add what CoCo finds under other graphs, levels and rows."""
     caption = "Where PKC is left in, the pairs are still those of its children. Subsamples give means."
     counts_table(section, "sensitivity", section.runs, ["graph", "case"], caption)
-    if (repeated := section.computed.get("repeated_values")) is not None:
-        section.table("repeated_values", repeated, "Values that two conditions share, row for row.")
+    for name, repeated in section.computed.items():
+        section.table(name, repeated, "Values that two conditions share, row for row.")
+
+
+def script(section: Section) -> None:
+    """Add the set that is found in each setting between the paper's text and the authors' script."""
+    for name, sets in section.computed.items():
+        shown = pd.DataFrame(
+            {
+                "Case": sets["case"],
+                "Set": sets["set"],
+                "Children of PKC in it": sets["found"].astype(str) + " of " + sets["children"].astype(str),
+                "In a random set of its size": (sets["found"] + sets["others"]) * sets["children"] / VISIBLE,
+                "Raf–Mek flagged": sets["raf_mek"].map({True: "yes", False: "no"}),
+            }
+        )
+        section.table(name, shown, "CoCo-G*, given the graph. One data set, so there are no intervals.", sets)
 
 
 def pair_counts(section: Section, runs: pd.DataFrame) -> pd.DataFrame:
-    """The finished runs, with the columns of COUNTS."""
+    """Return the finished runs, with the columns of COUNTS."""
     done, rows = runs[runs["status"] == "ok"].reset_index(drop=True), []
     for run, dataset in zip(done["run"], done["dataset"], strict=True):
         rows.append(_counts(section.prediction(run), section.truth(dataset)))
@@ -102,10 +131,12 @@ def pair_counts(section: Section, runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def counts_table(section: Section, name: str, runs: pd.DataFrame, by: list[str], caption: str) -> None:
+    """Add a table of the pairs that each method found, missed and wrongly flagged."""
     counts = pair_counts(section, runs)
     by = [*by, "method"]
     summary = counts.groupby(by, sort=False, dropna=False)[list(COUNTS)].mean().reset_index()
     shown = summary.assign(method=[section.styles[method].label for method in summary["method"]]).round(2)
+    shown.insert(len(by), "given", [section.styles[method].given for method in summary["method"]])
     shown["raf_mek"] = [
         {0: "no", 1: "yes"}.get(share, f"{share:.0%}" if share > 0 else "–") for share in summary["raf_mek"]
     ]
@@ -128,6 +159,10 @@ def _counts(detection: Detection, truth: Truth) -> dict[str, float]:
     }
 
 
+def _heading(style: Style) -> str:
+    return for_plot(f"{style.label}\ngiven {style.given}")
+
+
 def _first_repetition(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[(runs["status"] == "ok") & (runs["repetition"] == 0)]
 
@@ -143,7 +178,7 @@ def _networks(section: Section, name: str, runs: pd.DataFrame) -> None:
     for ax, run, method in zip(axes.flat[1:], runs["run"], runs["method"], strict=False):
         data.append(pair_outcomes(section.prediction(run), truth).assign(method=method))
         draw_pairs(ax, data[-1], truth)
-        ax.set_title(for_plot(section.styles[method].label))
+        ax.set_title(_heading(section.styles[method]))
     for ax in axes.flat[len(runs) + 1 :]:
         ax.remove()
     legend(figure)
@@ -152,7 +187,7 @@ def _networks(section: Section, name: str, runs: pd.DataFrame) -> None:
 
 
 def _partitions(section: Section, runs: pd.DataFrame) -> None:
-    """Of the first method that has any."""
+    """Add the partitions of the first method that has any."""
     for run, method in zip(runs["run"], runs["method"], strict=True):
         detection = section.prediction(run)
         if detection.partitions:

@@ -7,13 +7,15 @@ import pandas as pd
 from coco.wording import listed
 from experiments.report.section import Section
 from experiments.studies.coco.sachs import pair_counts
-from experiments.studies.verdicts import Claim, holds_if
+from experiments.studies.coco.synthetic_claims import JCI_FCI
+from experiments.studies.verdicts import IN_PART, Claim, holds_if
 
 METHOD = "coco_oracle_dag"
 ALPHA = 0.05
 
 
 def fig3(section: Section) -> Iterator[Claim]:
+    """Yield the claim that PKC's children are found as one set."""
     for run in _counted(section, METHOD).head(1).itertuples():
         children = {child for members in section.truth(run.dataset).latents.values() for child in members}
         best = max(section.prediction(run.run).groups or [()], key=lambda group: len(children & set(group)))
@@ -28,8 +30,24 @@ def fig3(section: Section) -> Iterator[Claim]:
         )
 
 
+def script(section: Section) -> Iterator[Claim]:
+    """Yield the claim of Fig. 3 again, in the setting of the authors' script."""
+    for sets in section.computed.values():
+        for row in sets[sets["case"] == "the script"].itertuples():
+            yield Claim(
+                "Fig. 3",
+                "The same, in the setting of the authors' script",
+                "Children and others in the one set",
+                {"Ours": f"{row.found} of {row.children} children, and {row.others} others"},
+                holds_if(row.found == row.children and row.others <= 2),
+                "The set changes with each detail of the setting, and our shift test and grouping differ.",
+            )
+
+
 def fig6(section: Section) -> Iterator[Claim]:
-    if (shifts := section.computed.get("shifts")) is not None:
+    """Yield the claim that Raf and Mek both shift under U0126."""
+    shifts = section.computed.get("shifts")
+    if shifts is not None:
         pvalues = shifts.set_index("variable")["pvalue"]
         both, others = pvalues[["Raf", "Mek"]], pvalues.drop(["Raf", "Mek"])
         also = f"{(others < ALPHA).sum()} of the other {len(others)} molecules shift too"
@@ -43,7 +61,9 @@ def fig6(section: Section) -> Iterator[Claim]:
 
 
 def fig7(section: Section) -> Iterator[Claim]:
-    if not (runs := _counted(section, METHOD)).empty:
+    """Yield the claims on hiding each molecule in turn."""
+    runs = _counted(section, METHOD)
+    if not runs.empty:
         flagged = runs["raf_mek"].dropna()
         yield Claim(
             "§6.2",
@@ -67,14 +87,14 @@ def fig7(section: Section) -> Iterator[Claim]:
             holds_if(len(extra) <= 1),
             "The paper counts edges from a latent to a set; here pairs are counted, each tested at 0.05.",
         )
-    for run in _counted(section, "jci_fci").query("hide == 'PKC'").head(1).itertuples():
+    for run in _counted(section, JCI_FCI).query("hide == 'PKC'").head(1).itertuples():
         yield Claim(
             "Fig. 7",
             "JCI-FCI finds none of PKC's effects and two false ones",
             "Pairs of its children found; other pairs flagged",
             {"Ours": f"{run.found} of {run.true}; {run.spurious}"},
-            holds_if(run.found == 0),
-            "Here every possibly confounded edge counts, not ↔ alone.",
+            IN_PART if run.found == 0 and run.spurious > 2 else holds_if(run.found == 0),
+            "§6.2 itself gives one true and 14 false edges. Our JCI-FCI has one node for all conditions.",
         )
 
 

@@ -7,14 +7,15 @@ from coco.arrays import Bools
 from coco.detection import Detection
 from coco.knowledge import Partition, Truth
 from coco.partitions import labelled
+from experiments.report.comparison import INTERVALS
 from experiments.report.section import Section
-from experiments.report.standard import INTERVALS
 from experiments.report.statistics import means, wide
 
 RATES = ("Own shifts found", "Latent's shifts found", "False shifts")
 
 
 def shifts_table(section: Section, runs: pd.DataFrame, by: str) -> None:
+    """Add the shares of true and false shifts that each method found, for each value of `by`."""
     done = runs[runs["status"] == "ok"]
     rates = [
         _rates(section.prediction(run), section.truth(dataset))
@@ -43,7 +44,7 @@ def _rates(detection: Detection, truth: Truth) -> dict[str, float]:
 
 
 def _parted(partition: Partition) -> Bools:
-    """For each two contexts, in the order of their names."""
+    """Return for each two contexts, in the order of their names, whether they lie in different groups."""
     labels = labelled(partition, sorted(context for group in partition for context in group))
     first, second = np.triu_indices(len(labels), 1)
     return labels[first] != labels[second]

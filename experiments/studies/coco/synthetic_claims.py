@@ -3,13 +3,13 @@
 It prints no values beside its curves, so each sentence is turned into a measure and a bound.
 """
 
-import math
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import pandas as pd
 
 from experiments.report.section import Section
-from experiments.studies.verdicts import Claim, Estimate, estimate
+from experiments.studies.verdicts import Claim, Estimate, estimate, judged
 
 PROTOCOLS = ("eq3", "released")
 ROLES = {
@@ -22,16 +22,22 @@ ROLES = {
 TRUE_DAG, TRUE_PARTITIONS = "coco_oracle_dag", "coco_oracle_partitions"
 DETECTABLE = "0 < latent_shifts < n_contexts - 1 and observed_shifts < n_contexts - 1"
 SMALL, PERFECT = 0.1, 0.95
-OTHER_READING = (
-    "These variants count possibly confounded edges and get no class, so they are not the paper's."
+# The FCI variants as the paper runs them: given the equivalence class, and read by ↔ alone.
+JCI_FCI, POOLED_FCI, BEST_FCI = (
+    "jci_fci_strict_class",
+    "fci_pooled_strict_class",
+    "fci_best_context_strict_class",
 )
+POINT = ("n_contexts", "n_variables", "n_latents", "observed_shifts", "latent_shifts")
 FINER = (
     "In eq3 every variable shifts, independently of the others, which soon splits the partitions too finely."
 )
+ORDERED = "In released, all partitions cut one ordering of the contexts, so unrelated ones agree."
 Measure = Callable[[pd.DataFrame], Estimate]
 
 
 def fig2(section: Section) -> Iterator[Claim]:
+    """Yield the claims on Fig. 2, where every method is given the equivalence class."""
     claim = _claims_on(section.runs, "Fig. 2")
 
     def lead(first: str, second: str, metric: str = "f1") -> Measure:
@@ -41,23 +47,22 @@ def fig2(section: Section) -> Iterator[Claim]:
     yield claim(
         "CoCo beats JCI-FCI by a large margin",
         "F1, CoCo − JCI-FCI",
-        lead("coco", "jci_fci"),
+        lead("coco", JCI_FCI),
         least=SMALL,
-        cause="CoCo misses shifts in eq3, and this JCI-FCI also counts possibly confounded edges.",
+        reading="CoCo finds little with few contexts or dense shifts.",
     )
     yield claim(
         "JCI-FCI is slightly ahead of pooled FCI",
         "F1, JCI-FCI − pooled",
-        lead("jci_fci", "fci_pooled"),
+        lead(JCI_FCI, POOLED_FCI),
         least=0,
-        cause=OTHER_READING,
     )
     yield claim(
         "JCI-FCI is slightly ahead of the best single context",
         "F1, JCI-FCI − best context",
-        lead("jci_fci", "fci_best_context"),
+        lead(JCI_FCI, BEST_FCI),
         least=0,
-        cause=OTHER_READING,
+        reading="The truth picks that context.",
     )
     yield claim("Unknown directions cost little", "F1, G* − CoCo", lead(TRUE_DAG, "coco"), most=SMALL)
     yield claim(
@@ -65,13 +70,20 @@ def fig2(section: Section) -> Iterator[Claim]:
         "F1, Π* − CoCo",
         lead(TRUE_PARTITIONS, "coco"),
         most=SMALL,
-        cause="In eq3 a latent shifts only in scale and shape, which its children often do not show.",
+        reading="In eq3 a latent shifts only in scale and shape, which its children often do not show.",
     )
     yield claim(
-        "CoCo gains from more contexts",
-        "F1 at 10–20 contexts − at 3–6",
-        _gap("f1", f"{along} >= 10", f"{along} <= 6"),
+        "CoCo gains from more contexts, up to 10",
+        "F1 at 7–10 contexts − at 3–6",
+        _gap("f1", f"{along} in (7, 8, 9, 10)", f"{along} <= 6"),
         least=0,
+    )
+    yield claim(
+        "CoCo gains from more contexts, beyond 10",
+        "F1 at 15–20 contexts − at 7–10",
+        _gap("f1", f"{along} > 10", f"{along} in (7, 8, 9, 10)"),
+        least=0,
+        reading=ORDERED,
     )
     yield claim(
         "Nothing is found if the latent never or always shifts",
@@ -84,30 +96,13 @@ def fig2(section: Section) -> Iterator[Claim]:
     yield claim(
         "CoCo directs more causal edges than FCI",
         "Edge F1, CoCo − JCI-FCI",
-        lead("coco", "jci_fci", "edge_f1"),
-        least=0,
-    )
-
-
-def switches(section: Section) -> Iterator[Claim]:
-    """The comparisons with JCI-FCI once more, with JCI-FCI run as the paper ran it."""
-    claim = _claims_on(section.runs[section.runs["case"].isin(PROTOCOLS)], "Fig. 2, base point")
-    coco, rival = "method == 'coco'", "method == 'jci_fci_strict_class'"
-    yield claim(
-        "CoCo beats JCI-FCI, given the class and read by ↔ alone",
-        "F1, CoCo − JCI-FCI",
-        _gap("f1", coco, rival),
-        least=SMALL,
-    )
-    yield claim(
-        "CoCo directs more causal edges than that JCI-FCI",
-        "Edge F1, CoCo − JCI-FCI",
-        _gap("edge_f1", coco, rival),
+        lead("coco", JCI_FCI, "edge_f1"),
         least=0,
     )
 
 
 def fig4(section: Section) -> Iterator[Claim]:
+    """Yield the claims on power under many shifts."""
     claim = _claims_on(_as_roles(section.runs).query(f"method == '{TRUE_PARTITIONS}'"), "Fig. 4")
     sparse, dense = (f"observed_shifts {side} 10 and 1 <= latent_shifts <= 15" for side in ("<", ">="))
     yield claim(
@@ -115,23 +110,24 @@ def fig4(section: Section) -> Iterator[Claim]:
         "Recall there",
         _level("recall", sparse),
         least=0.9,
-        cause=FINER,
+        reading=FINER,
     )
     yield claim(
         "Power falls once observed shifts are dense",
         "Recall, under 10 shifts − the rest",
-        _gap("recall", sparse, dense),
+        lambda runs: estimate("recall", runs.query(sparse), minus=runs.query(dense)),
         least=0,
     )
 
     def excess(runs: pd.DataFrame) -> Estimate:
         still = runs.query("latent_shifts == 0").dropna(subset="fpr")
-        return estimate("recall", still, minus=still.assign(recall=still["fpr"]))
+        return estimate("recall", still, minus=still.assign(recall=still["fpr"]), by=POINT)
 
     yield claim("A latent that never shifts is not seen", "Recall − FPR there", excess, most=SMALL)
 
 
 def fig5(section: Section) -> Iterator[Claim]:
+    """Yield the claims on power and false positives."""
     claim = _claims_on(_as_roles(section.runs).query(f"method == '{TRUE_PARTITIONS}'"), "Fig. 5")
 
     def change(axis: str, higher: str, lower: str) -> Measure:
@@ -142,7 +138,7 @@ def fig5(section: Section) -> Iterator[Claim]:
         "Recall there",
         _level("recall", "axis == 'contexts' and n_contexts >= 8"),
         least=PERFECT,
-        cause=FINER,
+        reading=FINER,
     )
     yield claim(
         "The number of variables does not affect power",
@@ -152,12 +148,12 @@ def fig5(section: Section) -> Iterator[Claim]:
         most=SMALL,
     )
     yield claim(
-        "Nor does the number of latent shifts",
+        "The number of latent shifts does not affect power",
         "Recall at 5–8 shifts − at 1–4",
         change("latent_shifts", "5 <= latent_shifts <= 8", "1 <= latent_shifts <= 4"),
         least=-SMALL,
         most=SMALL,
-        cause=FINER,
+        reading=FINER,
     )
     yield claim(
         "More confounders lower power only slightly",
@@ -166,19 +162,23 @@ def fig5(section: Section) -> Iterator[Claim]:
         least=-2 * SMALL,
     )
     yield claim(
-        "The FPR is about 0.1 or less", "FPR, up to one latent", _level("fpr", "n_latents <= 1"), most=0.15
+        "The FPR is about 0.1 or less",
+        "FPR, up to one latent",
+        _level("fpr", "n_latents <= 1"),
+        most=0.15,
+        reading=ORDERED,
     )
     yield claim(
-        "With several latents it stays below 0.2",
+        "With several latents the FPR stays below 0.2",
         "FPR, 2–5 latents",
         _level("fpr", "n_latents >= 2"),
         most=0.2,
-        cause="Latents that cut one ordering of the contexts agree with each other. See the next row.",
+        reading=ORDERED,
     )
 
 
 def fig5_by_sets(section: Section) -> Iterator[Claim]:
-    """From Fig. 2's runs, where the authors' analysis flags only the pairs within a confounded set."""
+    """Yield the last claim again from Fig. 2's runs, which flag only the pairs within a confounded set."""
     yield _claims_on(section.runs, "Fig. 5")(
         "The same, by Fig. 2's analysis",
         "FPR of Π*, 2–5 latents",
@@ -188,43 +188,24 @@ def fig5_by_sets(section: Section) -> Iterator[Claim]:
 
 
 def _as_roles(runs: pd.DataFrame) -> pd.DataFrame:
-    """A variant with the authors' analysis stands for the method that it varies."""
+    """Rename each variant with the authors' analysis to the method that it varies."""
     return runs.assign(method=runs["method"].replace(ROLES), axis=runs["panel"].str.split("_", n=1).str[-1])
 
 
 def _level(metric: str, where: str) -> Measure:
-    return lambda runs: estimate(metric, runs.query(where))
+    return lambda runs: estimate(metric, runs.query(where), by=POINT)
 
 
 def _gap(metric: str, first: str, second: str) -> Measure:
-    return lambda runs: estimate(metric, runs.query(first), minus=runs.query(second))
+    return lambda runs: estimate(metric, runs.query(first), minus=runs.query(second), by=POINT)
 
 
 def _claims_on(runs: pd.DataFrame, source: str) -> Callable[..., Claim]:
+    """Return a function that judges a measure in both protocols."""
     runs = _as_roles(runs)
 
-    def claim(
-        published: str,
-        name: str,
-        measure: Measure,
-        least: float = -math.inf,
-        most: float = math.inf,
-        cause: str = "",
-    ) -> Claim:
+    def claim(published: str, name: str, measure: Measure, **bounds_and_reading: Any) -> Claim:
         found = {protocol: measure(runs[runs["protocol"] == protocol]) for protocol in PROTOCOLS}
-        verdicts = {protocol: value.within(least, most) for protocol, value in found.items()}
-        verdict = "; ".join(f"{protocol}: {text}" for protocol, text in verdicts.items())
-        bound = (
-            f"≤ {most:g}"
-            if least == -math.inf
-            else f"≥ {least:g}"
-            if most == math.inf
-            else f"within ±{most:g}"
-        )
-        ours = {protocol: str(value) for protocol, value in found.items()}
-        agreed = len(set(verdicts.values())) == 1
-        return Claim(
-            source, published, f"{name} {bound}", ours, verdicts["eq3"] if agreed else verdict, cause
-        )
+        return judged(source, published, name, found, **bounds_and_reading)
 
     return claim

@@ -30,7 +30,7 @@ VARIABLES = ("A", "B", "C", "D")
 
 
 def lemma_3_1_level(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws: int = 4000) -> pd.DataFrame:
-    """How often the Z-test rejects for independent partitions."""
+    """Count how often the Z-test rejects for independent partitions."""
 
     def draw(count: int) -> Outcomes:
         return {"unconfounded": [z_test(_sparse(count, rng), _sparse(count, rng)).pvalue < ALPHA]}
@@ -41,7 +41,7 @@ def lemma_3_1_level(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws
 def lemma_3_1_power(
     *, rng: Generator, contexts: Sequence[int] = CONTEXTS[:3], draws: int = 500
 ) -> pd.DataFrame:
-    """How often the Z-test rejects for two children of one latent."""
+    """Count how often the Z-test rejects for two children of one latent."""
 
     def draw(count: int) -> Outcomes:
         x, y, z = (_sparse(count, rng) for _ in range(3))
@@ -51,7 +51,7 @@ def lemma_3_1_power(
 
 
 def theorem_3_1(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws: int = 200) -> pd.DataFrame:
-    """How often three variables are called jointly confounded, by each reading of the criterion."""
+    """Count how often three variables are called jointly confounded, by each reading of the criterion."""
 
     def draw(count: int) -> Outcomes:
         own, latents = ([_sparse(count, rng) for _ in range(3)] for _ in range(2))
@@ -72,7 +72,7 @@ def theorem_3_1(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws: in
 
 
 def proposition_3_1(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws: int = 500) -> pd.DataFrame:
-    """How often the true direction of a confounded edge X → Y has the smaller mutual information."""
+    """Count how often the true direction of a confounded edge X → Y has the smaller mutual information."""
     dag = Graph("XYZ", [("X", "Y"), ("Z", "X"), ("Z", "Y")])
 
     def draw(count: int) -> Outcomes:
@@ -87,7 +87,7 @@ def proposition_3_1(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws
 
 
 def proposition_3_2(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws: int = 300) -> pd.DataFrame:
-    """How often a variable shares less information with its true parents than with wrong ones."""
+    """Count how often a variable shares less information with its true parents than with wrong ones."""
 
     def draw(count: int) -> Outcomes:
         dag, rivals = _dag_and_rivals(rng)
@@ -109,7 +109,7 @@ def proposition_3_2(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws
 
 
 def theorem_3_2(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws: int = 200) -> pd.DataFrame:
-    """How often the true DAG alone has the least total correlation in its equivalence class."""
+    """Count how often the true DAG alone has the least total correlation in its equivalence class."""
 
     def draw(count: int) -> Outcomes:
         dag, rivals = _dag_and_rivals(rng)
@@ -128,7 +128,7 @@ def theorem_3_2(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws: in
 
 
 def oracle_partitions(*, rng: Generator, contexts: Sequence[int] = (100,), draws: int = 500) -> pd.DataFrame:
-    """How often the oracle's partitions are those of the conditionals P(variable | observed parents).
+    """Count how often the oracle's partitions are those of the conditionals P(variable | observed parents).
 
     Where an observed parent also tells about the latent, the conditional moves with that parent's mechanism.
     """
@@ -158,7 +158,7 @@ def _any_pair(rng: Generator) -> tuple[str, str]:
 
 
 def _dag_and_rivals(rng: Generator) -> tuple[Graph, list[Graph]]:
-    """A random DAG whose equivalence class has other members, and those."""
+    """Return a random DAG whose equivalence class has other members, and those."""
     while True:
         dag = erdos_renyi(VARIABLES, 0.5, rng)
         if rivals := [member for member in members(equivalence_class(dag)) if member.edges != dag.edges]:
