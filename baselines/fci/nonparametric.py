@@ -9,7 +9,8 @@ from scipy.special import chdtrc
 
 from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
-from coco.shift.fast import BASIS_RIDGE, MAX_TARGET_LEVELS, shift_pvalues
+from coco.shift.fast import MAX_TARGET_LEVELS, shift_pvalues
+from coco.shift.propensity import BASIS_RIDGE
 from coco.stats.basis import parent_basis
 from coco.stats.transforms import indicators, robust_standardise
 

@@ -18,10 +18,8 @@ from coco.data import Kind, MultiContextData
 from coco.dependent_rows import has_dependent_rows
 from coco.shift import dependent
 from coco.shift.linalg import product, whitening
-from coco.shift.propensity import BASIS_RIDGE, ROW_TYPE, Block, DesignMatrix, Propensity
+from coco.shift.propensity import ROW_TYPE, Block, DesignMatrix, Propensity
 from coco.stats.transforms import common_levels, robust_standardise
-
-__all__ = ["BASIS_RIDGE", "MAX_TARGET_LEVELS", "ShiftTests", "shift_pvalues"]
 
 MAX_TARGET_LEVELS = 16
 POWERS = 4  # of the residual: its mean, spread, skew and tails
