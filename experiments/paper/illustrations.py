@@ -75,7 +75,8 @@ def repeated_values(*, rng: Generator) -> pd.DataFrame:
         }
         for a, b in combinations(data.contexts, 2):
             count = min(len(columns[a]), len(columns[b]))
-            if (equal := int(np.sum(columns[a][:count] == columns[b][:count]))) > count / 2:
+            equal = int(np.sum(columns[a][:count] == columns[b][:count]))
+            if equal > count / 2:
                 rows.append(
                     {"Variable": name, "Conditions": f"{a}, {b}", "Equal values": equal, "Rows": count}
                 )

@@ -223,7 +223,8 @@ def _reach(rows: pd.DataFrame) -> np.ndarray:
 
 
 def _mark_failures(ax: Axes, x: np.ndarray, y: np.ndarray, rows: pd.DataFrame) -> None:
-    if (lacking := rows["failed"].to_numpy() > 0).any():
+    lacking = rows["failed"].to_numpy() > 0
+    if lacking.any():
         ax.plot(x[lacking], y[lacking], "kx", markersize=6, label="Some runs failed")
 
 

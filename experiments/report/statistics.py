@@ -54,7 +54,8 @@ def means(runs: pd.DataFrame, by: Sequence[str] = (), metrics: Sequence[str] = (
     parts = []
     for metric in metrics:
         part, spread = _moments(runs, keys, metric)
-        yes_or_no = (metric == "alarm" or metric not in RANGES) and _is_binary(runs[metric])
+        is_users = "." in metric  # it may be a count that happens to be 0 or 1 here
+        yes_or_no = (metric == "alarm" or metric not in RANGES) and not is_users and _is_binary(runs[metric])
         ends = _wilson(part["mean"], part["n"]) if yes_or_no else _student(part["mean"], spread, part["n"])
         part["low"], part["high"] = np.clip(ends, *RANGES.get(metric, (-np.inf, np.inf)))
         parts.append(part)

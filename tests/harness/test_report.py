@@ -80,6 +80,13 @@ def test_a_share_gets_wilsons_interval(hits):
     assert tuple(alarms.loc[0, ["low", "high"]]) == pytest.approx(expected)
 
 
+def test_a_users_count_is_not_taken_for_a_share():
+    counts = [0, 1, 1, 1]
+    summary = means(table_of(a=counts).rename(columns={"mcc": "own.count"}), [], ["own.count"])
+    expected = stats.ttest_1samp(counts, 0).confidence_interval()
+    assert tuple(summary.loc[0, ["low", "high"]]) == pytest.approx(expected)
+
+
 def test_one_run_has_no_interval_and_an_undefined_score_is_no_failure():
     summary = means(table_of(a=[0.5, np.nan], b=[np.nan]), [], ["mcc"])
     assert list(wide(summary, {})["MCC"]) == ["0.50", "–"]

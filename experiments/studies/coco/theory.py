@@ -161,7 +161,8 @@ def _dag_and_rivals(rng: Generator) -> tuple[Graph, list[Graph]]:
     """Return a random DAG whose equivalence class has other members, and those."""
     while True:
         dag = erdos_renyi(VARIABLES, 0.5, rng)
-        if rivals := [member for member in members(equivalence_class(dag)) if member.edges != dag.edges]:
+        rivals = [member for member in members(equivalence_class(dag)) if member.edges != dag.edges]
+        if rivals:
             return dag, rivals
 
 
