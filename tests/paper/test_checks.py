@@ -55,7 +55,7 @@ def test_a_confounded_effect_also_inherits_the_shifts_of_its_cause():
 
 
 def test_the_quoted_limit_of_the_level_is_that_of_a_standardised_chi_square():
-    assert f"{chi2.sf(1 + norm.ppf(0.95) * 2**0.5, 1):.3f}" in COCO[0].cause
+    assert f"{chi2.sf(1 + norm.ppf(0.95) * 2**0.5, 1):.3f}" in COCO[0].reading
 
 
 def test_the_z_test_tells_confounded_from_unconfounded():
