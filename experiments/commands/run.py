@@ -3,6 +3,7 @@
 import argparse
 import re
 import shlex
+import shutil
 import sys
 import textwrap
 from pathlib import Path
@@ -26,6 +27,7 @@ The same command again goes on where it stopped.
 
 A method or generator is a name below, or module.Class from the working folder."""
 MOST_LINES_SHOWN = 60
+COLUMNS_OF_A_LOG = 160  # where the output is no terminal
 
 
 def main(argv: list[str]) -> int:
@@ -104,12 +106,16 @@ def _default_folder(overrides: list[str]) -> Path:
 
 
 def _show(report: "Report", names: list[str]) -> None:
-    """Print the first table of a single experiment, if it fits on a screen."""
+    """Print a single experiment's first table if it fits on the screen, and otherwise its summary."""
     from coco.outputs.escape import for_terminal
 
-    blocks = (block for section in report.sections if [section.name] == names for block in section.blocks)
-    cells = next((block.cells for block in blocks if block.cells), None)
-    if cells and len(cells) <= MOST_LINES_SHOWN:
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        for row in cells:
-            print(for_terminal("  ".join(map(str.ljust, row, widths)).rstrip()))
+    section = next((section for section in report.sections if [section.name] == names), None)
+    if section is None:
+        return
+    cells = next((block.cells for block in section.blocks if block.cells), [])
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    screen_width = shutil.get_terminal_size((COLUMNS_OF_A_LOG, 0)).columns
+    fits = lines and len(lines) <= MOST_LINES_SHOWN and max(map(len, lines)) <= screen_width
+    for line in lines if fits else section.summary.splitlines():
+        print(for_terminal(line))
