@@ -9,12 +9,13 @@ from numpy.random import Generator
 from scipy.linalg.lapack import dposv
 
 from coco.arrays import Floats
-from coco.plus.panel import TERMS, Panel
-from coco.plus.search import Parents
+from coco.plus.constants import PRIOR_ROWS, TERMS
+from coco.plus.dags import Parents, Score
+from coco.plus.panel import Panel
 
+MODELLED_ROWS = 20_000
 PENALTY = 1.25  # nats for each parameter
 ALTERNATIONS = 2
-PRIOR_ROWS = 3  # pull each block's noise variance towards the common one
 WEIGHT_PRIOR = 1.0  # pulls each block's weights towards one
 CURVE_RIDGE = 1.0
 
@@ -31,8 +32,9 @@ class Mechanism:
 class Moments:
     """Sums of products of the variables' terms in each block: all that a fit needs."""
 
-    def __init__(self, panel: Panel, rng: Generator) -> None:
+    def __init__(self, panel: Panel, rng: Generator, prior: Score | None = None) -> None:
         self.panel = panel
+        self.prior = prior or (lambda variable, parents: 0.0)  # what is known of the graph, in nats
         self.terms = [_untied_terms(panel, variable, rng) for variable in range(len(panel))]
         self.edge_cost = PENALTY * (TERMS + len(panel.sizes) - 1)
         self._products: dict[tuple[int, int], Floats] = {}
@@ -69,8 +71,10 @@ class Moments:
     def likelihood(self, variable: int, parents: tuple[int, ...]) -> float:
         """As `score`, for noise of any shape. Slower, as it needs the rows."""
         if (variable, parents) not in self._likelihoods:
-            entropy = self.panel.entropy(self.residual(variable, parents))
-            self._likelihoods[variable, parents] = -entropy - self.edge_cost * len(parents)
+            entropy = spacing_entropy(self.panel, self.residual(variable, parents))
+            self._likelihoods[variable, parents] = (
+                self.prior(variable, parents) - entropy - self.edge_cost * len(parents)
+            )
         return self._likelihoods[variable, parents]
 
     def total(self, dag: Parents) -> float:
@@ -101,12 +105,25 @@ class Moments:
                 curves = _curves(gram, moments, weights, variances)
                 weights, explained = _weights(gram, moments, curves, variances)
                 variances = self._variances(total - explained)
-        score = -0.5 * float(sizes @ np.log(variances)) - count * self.edge_cost
+        score = (
+            self.prior(variable, parents) - 0.5 * float(sizes @ np.log(variances)) - count * self.edge_cost
+        )
         return Mechanism(parents, curves, weights, variances, score)
 
     def _variances(self, squares: Floats) -> Floats:
         sizes = self.panel.sizes
         return (squares + PRIOR_ROWS * squares.sum() / sizes.sum()) / (sizes + PRIOR_ROWS) + 1e-6
+
+
+def spacing_entropy(panel: Panel, values: Floats) -> float:
+    """Return the entropy summed over rows, from the spacings of each block's values (Vasicek, 1976)."""
+    sizes, place = panel.sizes[:, None], np.arange(panel.mask.shape[1])
+    ordered = np.sort(np.where(panel.mask, values, np.inf), axis=1)
+    reach = np.sqrt(sizes).astype(int)
+    low, high = np.clip(place - reach, 0, sizes - 1), np.minimum(place + reach, sizes - 1)
+    width = np.take_along_axis(ordered, high, axis=1) - np.take_along_axis(ordered, low, axis=1)
+    floor = 0.05 * values[panel.mask].std() + 1e-3  # a block of equal values must not outweigh all others
+    return float(np.log(np.hypot(width * sizes / np.maximum(high - low, 1), floor))[panel.mask].sum())
 
 
 def _curves(gram: Floats, moments: Floats, weights: Floats, variances: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The detector. docs/coco-plus.md gives the method in full."""
 
 from dataclasses import dataclass
-from functools import partial
+from numbers import Real
 from typing import ClassVar
 
 from numpy.random import Generator
@@ -10,120 +10,95 @@ from coco.data import MultiContextData
 from coco.detection import Detection
 from coco.errors import InputError, require_level
 from coco.graph import Graph
-from coco.graphs.search import best_members
 from coco.knowledge import Knowledge, Need
-from coco.plus.additive import Moments
-from coco.plus.copies import distinct_contexts
-from coco.plus.dependence import Independences
-from coco.plus.explanation import Explanation
-from coco.plus.findings import Verdicts
-from coco.plus.given import Tracer, closure
-from coco.plus.learned import learn
+from coco.plus.context_effects import context_effects, pooling_effects
+from coco.plus.no_graph.analysis import analyse_without_graph
+from coco.plus.no_graph.search import REQUIRED_LEAD
 from coco.plus.panel import Panel
+from coco.plus.question import analyse_question
 from coco.plus.residuals import Residuals
-from coco.plus.search import Parents, Score
-from coco.plus.shifts import shift_agreement
-from coco.wording import counted, listed
+from coco.plus.verdicts import explanations, findings
+from coco.plus.with_graph import analyse_graph
+from coco.reused_rows import cluster_reused_rows
 
 TESTED_ROWS = 100_000  # past this, the tests' tolerance outweighs their sampling error
 TESTED_VALUES = 5_000_000  # rows × variables, which bounds memory
-MODELLED_ROWS = 20_000
-MAX_VARIABLES_WITHOUT_GRAPH = 60
 
-ASSUMPTIONS = (
-    "Rows are independent draws within each context, and were not selected by their values.",
-    "A hidden cause varies within contexts. One that is fixed within each raises the score, but no alarm.",
-    "To tell which variables share a cause, its effects are taken to add to those of the observed parents.",
-)
-WITH_GRAPH = (
-    "The graph is right, except where an added or reversed edge fits clearly better than a hidden cause."
-)
-WITHOUT_GRAPH = (
-    "With no graph, direct effects are taken to be few and about additive. A hidden cause is found only if "
-    "it has three or more continuous children, and its p-value is calibrated by simulation, not exact."
+INDEPENDENT_ROWS = "Rows are independent draws within each context."
+DEPENDENT_ROWS = "Rows depend on each other only within a cluster, or where they are near in time."
+BETWEEN_CONTEXTS = (
+    "Unconfounded mechanisms shift independently. Co-movement cannot tell a cause that also varies within "
+    "contexts from one that is fixed in each, or from one intervention that hits both variables."
 )
 
 
 @dataclass(frozen=True)
 class CoCoPlus:
-    """Tests the independences that the graph implies, then fits a hidden variable to find who shares it.
+    """Find hidden causes from dependence within contexts and co-movement between them.
 
-    Each switch turns off one part of the search with a graph, to show what it is worth.
+    Parameters
+    ----------
+    alpha : float
+        Bounds the chance of any alarm on data with no hidden cause.
+    required_lead : float
+        With no full graph, the nats by which a fitted hidden variable must beat the best DAG.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, coco
+    >>> hidden, *noise = np.random.default_rng(0).normal(size=(4, 600))
+    >>> table = pd.DataFrame({"a": hidden + noise[0], "b": hidden + noise[1], "c": noise[2]})
+    >>> coco.detect(table, [0, 1] * 300, graph=[], method=coco.CoCoPlus(alpha=0.01)).groups
+    [['a', 'b']]
     """
 
-    alpha: float = 0.05  # bounds the chance of any false alarm in the data set
-    trace: bool = True  # fit the hidden variable; otherwise connected dependent pairs make a set
-    across_edges: bool = True  # also test pairs that an edge joins
-    allow_misfit: bool = True  # ask for more evidence where a regression fits badly
-    repair: bool = True  # let an added or reversed edge compete with a hidden cause
+    alpha: float = 0.05
+    required_lead: float = REQUIRED_LEAD
 
     name: ClassVar[str] = "coco_plus"
     needs: ClassVar[frozenset[Need]] = frozenset()
     corrects_pvalues: ClassVar[bool] = True  # for the number of pairs
+    allows_gaps: ClassVar[bool] = True
+    allows_dependent_rows: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         require_level("alpha", self.alpha)
+        if not isinstance(self.required_lead, Real) or not self.required_lead >= 0:
+            raise InputError(f"required_lead must be a number of at least 0, not {self.required_lead!r}.")
 
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
-        names, given = data.variables, knowledge.graph
-        if given is None and len(names) > MAX_VARIABLES_WITHOUT_GRAPH:
-            raise InputError(
-                f"With no graph, coco_plus takes at most {MAX_VARIABLES_WITHOUT_GRAPH} variables, and the "
-                f"data has {len(names):,}. Supply a graph, or fewer columns."
+        """Return the verdict on every pair, and the explanations behind them."""
+        names, notes = data.variables, []
+        clustered = cluster_reused_rows(data)
+        if clustered is not data:
+            notes.append("Some contexts repeat others' values row for row. Such rows count as one cluster.")
+        data = clustered
+        residuals = Residuals(Panel(data, min(TESTED_ROWS, TESTED_VALUES // len(names))))
+        if residuals.panel.rows < len(data.values):
+            notes.append(
+                f"Used {residuals.panel.rows:,} of the {len(data.values):,} rows, from every context."
             )
-        contexts = distinct_contexts(data)
-        modelled = Residuals(Panel(data, contexts, MODELLED_ROWS, rng))
-        most_rows = min(TESTED_ROWS, TESTED_VALUES // len(names))
-        same_rows = given is None or min(len(data.values), most_rows) <= MODELLED_ROWS
-        tested = modelled if same_rows else Residuals(Panel(data, contexts, most_rows, rng))
-        independences = Independences(tested, self.across_edges, self.allow_misfit)
-        moments = Moments(modelled.panel, rng)
-        if given is None:
-            parents, causes = learn(moments, modelled, self.alpha)
-            explanation = Explanation(independences.test(parents), causes)
-        elif not self.trace:
-            found = independences.test(_best_member(given.over(names), moments.score))
-            explanation = closure(found, self.alpha, len(modelled.panel.sizes))
+
+        if knowledge.question is not None:
+            analysis = analyse_question(data, knowledge, residuals, self.alpha, rng)
+        elif knowledge.graph is not None and not knowledge.partial:
+            analysis = analyse_graph(data, knowledge, residuals, self.alpha, rng)
         else:
-            orient = partial(_best_member, given.over(names))
-            explanation = Tracer(independences, moments, modelled, self.alpha, self.repair, orient).explain()
+            analysis = analyse_without_graph(data, knowledge, residuals, self.alpha, self.required_lead, rng)
 
-        parents = explanation.dependence.parents
-        agreement = shift_agreement(modelled.panel, parents)
+        found = explanations(data, analysis)
+        edges = ((names[a], names[b]) for b, parents in enumerate(analysis.parents or ()) for a in parents)
+        assumptions = [INDEPENDENT_ROWS if residuals.panel.cluster_labels is None else DEPENDENT_ROWS]
+        if analysis.evidence.between.tested.any():
+            assumptions.append(BETWEEN_CONTEXTS)
         return Detection(
-            Verdicts(data, modelled.panel, explanation, agreement, self.alpha, given is None).findings(),
-            groups=tuple(tuple(names[v] for v in children) for children in explanation.groups),
-            graph=Graph(names, ((names[a], names[b]) for b, causes in enumerate(parents) for a in causes)),
-            notes=_notes(data, contexts, tested.panel, explanation),
-            assumptions=(WITHOUT_GRAPH if given is None else WITH_GRAPH, *ASSUMPTIONS),
+            findings(data, analysis, residuals, knowledge.randomised),
+            groups=tuple(each.variables for each in found if each.kind == "hidden_cause"),
+            graph=None if analysis.parents is None else Graph(names, edges),
+            notes=tuple(notes),
+            assumptions=(*analysis.assumptions, *assumptions),
+            explanations=found,
+            context_effects=context_effects(data),
+            pooling_effects=pooling_effects(data, residuals.panel),
+            question=analysis.answer,
         )
-
-
-def _best_member(graph: Graph, score: Score) -> Parents:
-    position = {name: index for index, name in enumerate(graph.nodes)}
-
-    def cost(name: str, parents: tuple[str, ...]) -> tuple[float]:
-        return (1e6 - score(position[name], tuple(position[parent] for parent in parents)),)  # never negative
-
-    dag = graph if graph.is_dag else best_members(graph, cost).member
-    return tuple(tuple(position[parent] for parent in dag.parents(name)) for name in dag.nodes)
-
-
-def _notes(
-    data: MultiContextData, contexts: list[int], panel: Panel, explanation: Explanation
-) -> tuple[str, ...]:
-    names, notes = data.variables, []
-    if copies := len(data.contexts) - len(contexts):
-        notes.append(
-            f"Left out {counted(copies, 'context')} that repeated another's values in several columns."
-        )
-    if panel.rows < (rows := sum(data.sizes[context] for context in contexts)):
-        notes.append(f"Used {panel.rows:,} of the {rows:,} rows, drawn at random from every context.")
-    for verb, size in (("Added", 1), ("Reversed an edge of the graph to", 2)):
-        if edges := sorted(
-            f"{names[move[-1][0]]} → {names[move[-1][1]]}"
-            for move in explanation.repairs
-            if len(move) == size
-        ):
-            notes.append(f"{verb} {listed(edges)}, which fits better than a hidden cause.")
-    return tuple(notes)

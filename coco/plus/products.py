@@ -1,90 +1,123 @@
-"""The one test that the method rests on: are the products of two residuals' features zero on average?"""
+"""The generalised covariance measure (Shah and Peters, 2020): have two residuals' products mean zero?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, log_ndtr, ndtri_exp, xlogy
 
 from coco.arrays import Floats, Ints
-from coco.plus.panel import Reals
-from coco.plus.residuals import FEATURES, Residual
+from coco.plus.constants import TOLERANCE
+from coco.plus.panel import Panel, Reals
+from coco.plus.residuals import Residual
 
-TOLERANCE = 0.005  # a correlation this small may be the regressions' own error, however many rows there are
-SHARES = (0.35, 0.35, 0.15, 0.15)  # of the level: 1, 2 and 3 features a side, and block by block
-
-_FIRST, _SECOND = np.triu_indices(FEATURES)
-_PLACE = np.zeros((FEATURES, FEATURES), dtype=int)  # of a product of two features among the squares
-_PLACE[_FIRST, _SECOND] = _PLACE[_SECOND, _FIRST] = np.arange(len(_FIRST))
-_LEFT, _RIGHT = np.array(sorted(np.ndindex(FEATURES, FEATURES), key=max)).T  # lowest degrees first
+CONTEXTWISE_SHARE = 1 / 8  # of the level, for a dependence whose sign or presence varies with the context
+VARYING = -1  # in place of a feature, where that is the clearest dependence
 
 
 @dataclass(frozen=True)
 class Stack:
-    """Several residuals, as residuals × blocks × … × rows."""
+    """The features of several residuals, as blocks × features × rows."""
 
     features: Reals
-    squares: Reals  # the products of each residual's own features
-    used: Floats
+    squares: Reals
+    norms: Floats  # each feature's sum of squares
+    shares: Floats
+    ends: Ints  # of each residual's features
+    used_of_clusters: Floats
 
     @classmethod
     def of(cls, residuals: Sequence[Residual]) -> "Stack":
-        features = np.array([residual.features for residual in residuals], dtype=np.float32)
-        squares = np.empty((*features.shape[:2], len(_FIRST), features.shape[3]), dtype=np.float32)
-        for place, (first, second) in enumerate(zip(_FIRST, _SECOND, strict=True)):
-            np.multiply(features[:, :, first], features[:, :, second], out=squares[:, :, place])
-        return cls(features, squares, np.array([residual.used for residual in residuals]))
+        features = np.concatenate([residual.features for residual in residuals], axis=1)
+        return cls(
+            features,
+            np.concatenate([residual.squares for residual in residuals], axis=1),
+            np.einsum("bfr,bfr->f", features, features).astype(np.float64),
+            np.concatenate([residual.shares for residual in residuals]),
+            np.cumsum([len(residual.shares) for residual in residuals]),
+            np.array([residual.used_of_clusters for residual in residuals]),
+        )
 
-    def __getitem__(self, part: slice | list[int]) -> "Stack":
-        return Stack(self.features[part], self.squares[part], self.used[part])
+    def first(self, count: int) -> "Stack":
+        end = self.ends[count - 1]
+        return Stack(
+            self.features[:, :end],
+            self.squares[:, :end],
+            self.norms[:end],
+            self.shares[:end],
+            self.ends[:count],
+            self.used_of_clusters[:count],
+        )
 
 
 @dataclass(frozen=True)
 class Tests:
-    pvalues: Floats
-    strength: Floats  # χ² beyond its mean, which still orders tests whose p-values underflow
-    by_block: Floats  # tests × blocks: p-values from each block alone
+    """The tests of one residual against several. Each array has a row for each of those."""
+
+    log_pvalues: Floats
+    correlations: Floats  # of the two features that depend on each other most clearly
+    features: Ints  # which two: the one residual's and the other's, or VARYING twice
 
 
-def product_tests(left: Stack, right: Stack, sizes: Ints, allowance: Floats | float = 0.0) -> Tests:
-    """Residual by residual; a stack of one meets all of the other. The variances are sandwich estimates,
-    widened by a correlation of TOLERANCE + `allowance`."""
-    rows, slack = sizes.sum(), np.reshape(TOLERANCE + np.asarray(allowance), (-1, 1))
-    sums = (left.features @ right.features.swapaxes(2, 3)).astype(np.float64)
-    # Residuals from the same regression have fewer degrees of freedom than rows.
-    free = np.maximum(1 - np.minimum(left.used, right.used), 0.1)
-    fourth = left.squares @ right.squares.swapaxes(2, 3) / free[:, :, None, None]
+def product_tests(panel: Panel, own: Residual, others: Stack, misfit: Floats | float = 0.0) -> Tests:
+    """Test every feature of `own` against every feature of the others, with a weighted Bonferroni bound.
 
-    covariance = fourth.sum(axis=1)[:, _PLACE[_LEFT[:, None], _LEFT], _PLACE[_RIGHT[:, None], _RIGHT]]
-    diagonal = np.einsum("tii->ti", covariance)
-    # A variance that comes out low by chance would make a false alarm, so it is pulled towards the usual.
-    diagonal += np.maximum(rows - diagonal, 0) / 2 + (slack * rows) ** 2 + 1
-    whitened = np.linalg.solve(np.linalg.cholesky(covariance), sums.sum(axis=1)[:, _LEFT, _RIGHT, None])
-    nested = (whitened[:, :, 0] ** 2).cumsum(axis=1)
-    tests: list[tuple[Floats, Floats | int]] = [(nested[:, k * k - 1], k * k) for k in range(1, FEATURES + 1)]
+    A correlation of TOLERANCE + `misfit` counts as one more standard error.
+    """
+    assert own.variances is not None
+    counts = np.diff(others.ends, prepend=0)
+    starts, owner = others.ends - counts, np.repeat(np.arange(len(counts)), counts)
+    sums = panel.by_context(own.features @ others.features.swapaxes(1, 2))
+    both = np.concatenate([own.squares, own.variances], axis=1) @ others.squares.swapaxes(1, 2)
+    observed, expected = np.split(panel.by_context(both), 2, axis=1)
 
-    low, counts = _PLACE.diagonal()[:2], sizes[:, None, None]
-    variances = fourth[:, :, low[:, None], low]
-    in_block = (sums[:, :, :2, :2] ** 2 / np.maximum(variances, counts)).sum(axis=(2, 3)) / (
-        1 + slack**2 * sizes
-    )
-    freedom = np.maximum(np.minimum(4 * variances / counts, 1).sum(axis=(2, 3)), 1e-3)
-    tests.append((in_block.sum(axis=1), np.maximum(freedom.sum(axis=1), 1)))
+    variance = _poisson_variance(observed.sum(axis=0), expected.sum(axis=0))
+    if panel.cluster_labels is not None:
+        used = np.maximum(own.used_of_clusters, others.used_of_clusters)[owner]
+        variance = np.maximum(variance, _cluster_variance(panel, own, others) / np.maximum(1 - used, 0.01))
+    scale = np.sqrt(np.outer(np.einsum("bfr,bfr->f", own.features, own.features), others.norms)) + 1e-12
+    slack = (TOLERANCE + np.broadcast_to(misfit, len(counts)))[owner] * scale
+    total = sums.sum(axis=0)
+    z = total / np.sqrt(variance + slack**2)
+    log_pvalues = log_ndtr(-np.abs(z)) + np.log(2 / np.outer(own.shares, others.shares))
 
-    pvalues = np.min(
-        [chdtrc(df, chi) / share for (chi, df), share in zip(tests, SHARES, strict=True)], axis=0
-    )
-    strength = np.max([chi - df for chi, df in tests], axis=0)
-    return Tests(np.minimum(pvalues, 1), strength, chdtrc(np.maximum(freedom, 1), in_block))
+    rows = log_pvalues.argmin(axis=0)
+    least = log_pvalues[rows, np.arange(len(owner))]
+    columns = np.lexsort((least, owner))[starts]
+    combined, features = least[columns], np.column_stack([rows[columns], columns - starts])
+    correlations = (total / scale)[rows[columns], columns]
+
+    if len(sums) > 1 and panel.cluster_labels is None:
+        variances = np.maximum(observed[:, 0, starts], expected[:, 0, starts]) + 1e-12
+        freedom = np.maximum((variances > 1e-9).sum(axis=0), 1)
+        variances += (slack[0, starts] * variances / variances.sum(axis=0)) ** 2
+        chi = np.sum(sums[:, 0, starts] ** 2 / variances, axis=0)
+        varying = np.log(chdtrc(freedom, chi) + 1e-300) - np.log(CONTEXTWISE_SHARE)
+        combined -= np.log1p(-CONTEXTWISE_SHARE)
+        clearer = varying < combined
+        combined[clearer], features[clearer] = varying[clearer], VARYING
+        correlations[clearer] = np.sqrt(np.maximum(chi - freedom, 0) / panel.rows)[clearer]
+    return Tests(np.minimum(combined, 0), correlations, features)
 
 
-def mean_test(residual: Residual, functions: Floats, rows: int, allowance: float) -> tuple[float, float]:
-    """The p-value and strength for: the residual's first feature is uncorrelated with all these functions."""
-    products = functions * residual.features[:, :1]
-    sandwich, plain = ((each @ each.swapaxes(1, 2)).sum(axis=0) for each in (products, functions))
-    covariance = (sandwich + plain) / 2 / max(1 - residual.used.mean(), 0.1) + (
-        TOLERANCE + allowance
-    ) ** 2 * rows * plain
-    sums = products.sum(axis=(0, 2))
-    chi = sums @ np.linalg.solve(covariance + 1e-6 * np.eye(len(sums)), sums)
-    return chdtrc(len(sums), chi), chi - len(sums)
+def z_scores(log_pvalues: Floats) -> Floats:
+    """Return the size of the normal deviate that has each two-sided p-value."""
+    return -ndtri_exp(log_pvalues - np.log(2))
+
+
+def _poisson_variance(observed: Floats, expected: Floats) -> Floats:
+    """Return a variance between the two estimates that makes the squared z-score a likelihood ratio.
+
+    For two rare events, `observed` counts their coincidences and `expected` is its mean. The sandwich
+    estimate alone would call it a sure sign of dependence if they never coincided.
+    """
+    expected = expected + 1e-12
+    ratio = observed / expected
+    ratio[np.abs(ratio - 1) < 1e-3] = 1 + 1e-3
+    return expected * (ratio - 1) ** 2 / (2 * (xlogy(ratio, ratio) - ratio + 1))
+
+
+def _cluster_variance(panel: Panel, own: Residual, others: Stack) -> Floats:
+    """Return the sums of the squared totals of the clusters. With few clusters, z cannot then be large."""
+    totals = (panel.cluster_sums(others.features * each[:, None]) for each in own.features.swapaxes(0, 1))
+    return np.array([np.sum(each.astype(np.float64) ** 2, axis=0) for each in totals])

@@ -1,70 +1,139 @@
 """Regression on a variable's parents, with no model of how they act."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, islice
+from functools import cached_property
+from itertools import chain, combinations, islice, product
 from math import prod
 
 import numpy as np
 
-from coco.arrays import Floats
+from coco.arrays import Bools, Floats
 from coco.data import Kind
-from coco.plus.panel import TERMS, Panel
+from coco.plus.constants import MAX_FUNCTIONS, ROWS_PER_FUNCTION, TERMS
+from coco.plus.panel import Panel
 
-MAX_FUNCTIONS = 120
-ROWS_PER_FUNCTION = 8
+Function = tuple[int | None, Floats]  # the parent that it depends on alone, if one, and blocks × rows
+
+# The degrees of the parents' terms in each product, the most needed first.
+DEGREES = (
+    *((degree,) for degree in range(1, 4)),
+    (0, 0),
+    *((degree,) for degree in range(4, TERMS)),
+    *((0, 1), (1, 0), (1, 1), (0, 0, 0), (0, 2), (2, 0), (1, 2), (2, 1), (2, 2)),
+)
 
 
 class Regression:
-    """Least squares on functions of the parents. Each block has its own coefficients for as many functions
-    as its rows allow; the blocks share those of the rest."""
+    """Least squares on functions of the parents, over the rows in `mask`.
 
-    def __init__(self, panel: Panel, parents: Sequence[int]) -> None:
-        levels = [panel.levels(parent) for parent in parents if panel.kinds[parent] is Kind.CATEGORICAL]
-        room = max(min(MAX_FUNCTIONS, panel.rows // ROWS_PER_FUNCTION), len(parents))
-        functions = [panel.mask, *islice(_functions([panel.terms(parent) for parent in parents]), room)]
-        functions[1 + len(parents) : 1 + len(parents)] = [f for each in levels for f in each.swapaxes(0, 1)]
-        self.basis = np.stack(functions, axis=1, dtype=np.float64)
-        own = np.clip(panel.sizes // ROWS_PER_FUNCTION, 1, len(functions))
+    Each block has its own coefficients for as many functions as its rows allow, and shares the others.
+    """
+
+    def __init__(self, panel: Panel, parents: Sequence[int], mask: Bools) -> None:
+        self.panel, self.parents, self.mask = panel, parents, mask
+        self.sizes = mask.sum(axis=1)
+        main = _main_effects(panel, parents)
+        room = min(MAX_FUNCTIONS, self.sizes.sum() // ROWS_PER_FUNCTION) - len(main)
+        functions = [(None, mask), *main, *islice(_further_effects(panel, parents), max(room, 0))]
+        self.owners = np.array([-1 if parent is None else parent for parent, _ in functions])
+        self.basis = np.stack([values for _, values in functions], axis=1, dtype=np.float64)
+        if not np.array_equal(mask, panel.mask):
+            self.basis *= mask[:, None]
+        self.gram = self.basis @ self.basis.swapaxes(1, 2)
+
+        # Slopes that shift must not be left in the residuals, so even a small block has its own.
+        own = np.maximum(self.sizes // ROWS_PER_FUNCTION, np.minimum(1 + len(main), self.sizes // 2))
+        own = np.clip(own, 1, len(functions))
         width = own.max()
-        is_own = np.arange(width) < own[:, None]
-        gram = self.basis @ self.basis.swapaxes(1, 2)
-        ridge = np.where(is_own, 1e-6, 1e12)[:, :, None] * np.eye(width)
-        self.inverse = np.linalg.inv(gram[:, :width, :width] + ridge)
-        self.absorbed = self.inverse @ gram[:, :width]
-        left = (gram - gram[:, :, :width] @ self.absorbed).sum(axis=0)
-        self.shared = np.linalg.inv(left + 1e-3 * np.eye(len(left)))
-        fitted = np.einsum("bii->b", self.absorbed[:, :, :width]) - 1
-        self.used = (1 + fitted) / panel.sizes + np.sum(self.shared * left) / panel.rows
+        ridge = np.where(np.arange(width) < own[:, None], 1e-6, 1e12)[:, :, None] * np.eye(width)
+        self._inverse = np.linalg.inv(self.gram[:, :width, :width] + ridge)
+        self._absorbed = self._inverse @ self.gram[:, :width]
+        left = (self.gram - self.gram[:, :, :width] @ self._absorbed).sum(axis=0)
+        self._shared = np.linalg.inv(left + 1e-3 * np.eye(len(left)))
+        fitted = np.einsum("bii->b", self._absorbed[:, :, :width])
+        # The share of each block's degrees of freedom that the regression takes.
+        self.used = fitted / np.maximum(self.sizes, 1) + np.sum(self._shared * left) / max(mask.sum(), 1)
 
     def residuals(self, targets: Floats) -> Floats:
-        width = self.inverse.shape[1]
+        """Return what the parents do not predict of blocks × targets × rows."""
+        width = self._inverse.shape[1]
         moments = targets @ self.basis.swapaxes(1, 2)
-        shared = (moments - moments[:, :, :width] @ self.absorbed).sum(axis=0) @ self.shared
+        own = moments[:, :, :width]
+        shared = (moments - own @ self._absorbed).sum(axis=0) @ self._shared
         coefficients = np.tile(shared, (len(targets), 1, 1))
-        coefficients[:, :, :width] += moments[:, :, :width] @ self.inverse - shared @ self.absorbed.swapaxes(
-            1, 2
-        )
-        return targets - coefficients @ self.basis
+        coefficients[:, :, :width] += own @ self._inverse - shared @ self._absorbed.swapaxes(1, 2)
+        return targets * self.mask[:, None] - coefficients @ self.basis
+
+    def innovations(self, targets: Floats) -> Floats:
+        """Return the residuals. In a series, earlier residuals and the parents' last values predict too."""
+        left = self.residuals(targets)
+        if not self.panel.is_series:
+            return left
+        longest = self.sizes.max()
+        order = max(int(min(10 * np.log10(longest + 1), longest / ROWS_PER_FUNCTION)), 1)  # as in R's ar()
+        causes = [_lagged(self.basis[:, term], 1) for term in range(1, 1 + len(self.parents))]
+        for target in left.swapaxes(0, 1):
+            past = self.residuals(np.stack([*causes, *(_lagged(target, k + 1) for k in range(order))], 1))
+            gram = (past @ past.swapaxes(1, 2)).sum(axis=0) + 1e-9 * np.eye(past.shape[1])
+            target -= np.linalg.solve(gram, (past @ target[:, :, None]).sum(axis=0))[:, 0] @ past
+        return left
+
+    @cached_property
+    def used_of_clusters(self) -> float:
+        """The share of the clusters' degrees of freedom that the regression takes."""
+        labels = self.panel.cluster_labels
+        if labels is None:
+            return 0.0
+        # Hutchinson's estimate of a trace. Its probes are fixed, so that no seed enters a test.
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (8, labels.max() + 1))
+        probes = signs[:, labels].swapaxes(0, 1) * self.mask[:, None]
+        return float(1 - np.sum(self.residuals(probes) ** 2) / max(np.sum(probes**2), 1))
 
 
-def _functions(terms: Sequence[Floats]) -> Iterator[Floats]:
-    """Smooth terms of each parent and their products, the most needed first."""
+def _lagged(values: Floats, lag: int) -> Floats:
+    earlier = np.zeros_like(values)
+    earlier[:, lag:] = values[:, :-lag]
+    return earlier
 
-    def single(degrees: range) -> Iterator[Floats]:
-        return (each[:, degree] for degree in degrees for each in terms)
 
-    def crossed(*degrees: int) -> Iterator[Floats]:
-        for chosen in combinations(terms, len(degrees)):
-            yield prod(
-                (each[:, degree] for each, degree in zip(chosen, degrees, strict=True)), start=np.ones(1)
-            )
+def _terms(panel: Panel, parent: int, degree: int) -> list[Floats]:
+    """Return a parent's terms of one degree. All contrasts of a categorical one count as the first."""
+    if panel.kinds[parent] is Kind.CATEGORICAL:
+        return list(panel.levels(parent).swapaxes(0, 1)) if degree == 0 else []
+    term = panel.terms(parent)[:, degree]
+    return [term] if panel.kinds[parent] is Kind.CONTINUOUS or np.abs(term).max() > 0.1 else []
 
-    return chain(
-        single(range(4)),
-        crossed(0, 0),
-        single(range(4, TERMS)),
-        *(
-            crossed(*degrees)
-            for degrees in [(0, 1), (1, 0), (1, 1), (0, 0, 0), (0, 2), (2, 0), (1, 2), (2, 1), (2, 2)]
-        ),
-    )
+
+def _main_effects(panel: Panel, parents: Sequence[int]) -> list[Function]:
+    """Return the first term of each parent, in order, and then the other levels of categorical ones."""
+    terms = {parent: _terms(panel, parent, 0) or [0.0 * panel.mask] for parent in parents}
+    others = [(parent, term) for parent in parents for term in terms[parent][1:]]
+    return [*((parent, terms[parent][0]) for parent in parents), *others]
+
+
+def _further_effects(panel: Panel, parents: Sequence[int]) -> Iterator[Function]:
+    """Yield curves and interactions, the most needed first."""
+    if all(panel.kinds[parent] is not Kind.CONTINUOUS for parent in parents):
+        return _cells(panel, parents)
+    return chain.from_iterable(_products(panel, parents, degrees) for degrees in DEGREES)
+
+
+def _products(panel: Panel, parents: Sequence[int], degrees: tuple[int, ...]) -> Iterator[Function]:
+    for chosen in combinations(parents, len(degrees)):
+        terms = (_terms(panel, parent, degree) for parent, degree in zip(chosen, degrees, strict=True))
+        for first, *others in product(*terms):
+            yield (None, prod(others, start=first)) if others else (chosen[0], first)
+
+
+def _cells(panel: Panel, parents: Sequence[int]) -> Iterator[Function]:
+    """Yield an indicator for each combination of discrete parents' values, the commonest first."""
+    if not parents:
+        return
+    cells = np.zeros(panel.rows, dtype=np.int64)
+    for parent in parents:
+        codes = np.unique(panel.columns[parent], return_inverse=True)[1]
+        cells = np.unique(cells * (codes.max() + 1) + codes, return_inverse=True)[1]
+    padded = np.full(panel.mask.shape, -1)
+    padded[panel.mask] = cells
+    for cell in np.argsort(-np.bincount(cells), kind="stable"):
+        yield (parents[0] if len(parents) == 1 else None), 1.0 * (padded == cell)

@@ -1,72 +1,145 @@
 """What is left of a variable once its parents are accounted for."""
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from coco.arrays import Floats
-from coco.plus.panel import Panel, orthonormal
+from coco.arrays import Bools, Floats
+from coco.data import Kind
+from coco.plus.constants import MARGIN, NEIGHBOURS
+from coco.plus.panel import Panel, Reals, normal_scores
 from coco.plus.regression import Regression
 
-FEATURES = 3  # of a residual: its value, spread and skew
+MAX_CATEGORIES = 16  # of a variable that is tested; rarer ones are pooled
 CACHED_ROWS = 200_000  # summed over the regressions kept, each of which holds its whole basis
-NEIGHBOURS = 3
-PROBED_ROWS = 3_000
+PROBED_ROWS = 5_000
 
 
 @dataclass(frozen=True)
 class Residual:
-    features: Floats  # blocks × FEATURES × rows, each with mean zero whatever the parents' values
-    used: Floats  # the share of each block's degrees of freedom that the regression took
+    """Features of a variable that have mean zero whatever its parents' values: blocks × features × rows.
+
+    They are its value, spread and skew, or the indicators of its categories.
+    """
+
+    features: Reals
+    squares: Reals  # enlarged by the degrees of freedom that the regression took
+    shares: Floats  # of a test's level, for each feature
+    used_of_clusters: float
+    misfit: float = 0.0  # the share of its variance that is the regression's error
+    variances: Reals | None = None  # the squares, as the parents predict them
 
 
 class Residuals:
-    """Each is computed once for a variable and its parents."""
+    """Computes the residual of each variable and choice of parents once."""
 
     def __init__(self, panel: Panel) -> None:
         self.panel = panel
-        self.regression = lru_cache(max(CACHED_ROWS // panel.rows, 2))(partial(Regression, panel))
+        self._has_gaps = [bool(np.isnan(column).any()) for column in panel.columns]
+        self._regression = lru_cache(max(CACHED_ROWS // panel.rows, 2))(self._fit)
         self._known: dict[tuple[int, tuple[int, ...]], Residual] = {}
-        self._misfits: dict[tuple[int, tuple[int, ...]], float] = {}
+
+    def regression(self, variable: int, parents: tuple[int, ...]) -> Regression:
+        """Return the regression on the parents, over the rows that have them and the variable."""
+        return self._regression(parents, (variable,) if self._has_gaps[variable] else ())
+
+    def _fit(self, parents: tuple[int, ...], needed: tuple[int, ...]) -> Regression:
+        return Regression(self.panel, parents, self.panel.observed((*parents, *needed)))
 
     def of(self, variable: int, parents: tuple[int, ...]) -> Residual:
         if (variable, parents) not in self._known:
-            left = self.regression(parents).residuals(self.panel.terms(variable)[:, :1])[:, 0]
-            self._known[variable, parents] = self.given(shape_features(self.panel, left), parents)
+            regression = self.regression(variable, parents)
+            functions, shares = self._functions(variable, regression)
+            features = regression.innovations(functions)
+            features[np.abs(features) < 1e-5] = 0  # what rounding leaves of a perfect fit
+            squares = _squares(features, regression)
+            variances = np.maximum(squares - regression.residuals(squares), 0) * regression.mask[:, None]
+            self._known[variable, parents] = Residual(
+                features.astype(np.float32),
+                squares.astype(np.float32),
+                shares,
+                regression.used_of_clusters,
+                _misfit(features, regression),
+                variances.astype(np.float32),
+            )
         return self._known[variable, parents]
 
-    def given(self, functions: Floats, parents: tuple[int, ...]) -> Residual:
-        """The part of any functions that the parents do not predict."""
-        regression = self.regression(parents)
-        return Residual(orthonormal(regression.residuals(functions), self.panel.sizes), regression.used)
+    def _functions(self, variable: int, regression: Regression) -> tuple[Floats, Floats]:
+        """Return the functions of a variable that are tested, and their shares of the level."""
+        panel, kind = self.panel, self.panel.kinds[variable]
+        if kind is Kind.CONTINUOUS:
+            left = regression.innovations(panel.terms(variable)[:, :1])[:, 0]
+            return shape_features(left, regression.mask), halving_shares(3)
+        values = self.tested_values(variable)
+        if kind is Kind.DISCRETE and len(values) > 1:
+            count = min(len(values) - 1, 3)
+            return panel.terms(variable)[:, :count], halving_shares(count)
+        return panel.spread(1.0 * (values[:, None] == panel.columns[variable])), np.full(
+            len(values), 1 / len(values)
+        )
 
-    def misfit(self, variable: int, parents: tuple[int, ...]) -> float:
-        if (variable, parents) not in self._misfits:
-            self._misfits[variable, parents] = _misfit(self.panel, self.of(variable, parents), parents)
-        return self._misfits[variable, parents]
+    def tested_values(self, variable: int) -> Floats:
+        """Return the commonest values of a discrete variable. Of two, one stands for both."""
+        column = self.panel.columns[variable]
+        values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+        if len(values) <= 2:
+            return np.array([values.max(initial=-np.inf)])
+        return values[np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]]
 
 
-def shape_features(panel: Panel, values: Floats) -> Floats:
-    """Powers of the normal scores, drawn in so that no single row decides a test."""
-    scores = panel.normal_scores(values)
+def unpredicted(functions: Reals, shares: Floats, regression: Regression, misfit: float = 0.0) -> Residual:
+    """Return the part of any functions that the regression does not predict."""
+    features = regression.residuals(functions.astype(np.float64, copy=False))
+    features[np.abs(features) < 1e-5] = 0
+    squares = _squares(features, regression).astype(np.float32)
+    return Residual(features.astype(np.float32), squares, shares, regression.used_of_clusters, misfit)
+
+
+def halving_shares(count: int) -> Floats:
+    """Return shares that sum to one, each half of the one before."""
+    shares = 0.5 ** np.arange(count)
+    return shares / shares.sum()
+
+
+def shape_features(values: Floats, mask: Bools) -> Floats:
+    """Return three orthogonal polynomials of the normal scores, drawn in so that no row decides a test."""
+    scores = normal_scores(values, mask)
     scores /= np.sqrt(1 + scores**2 / 16)
-    return np.stack([scores, scores**2, scores**2 * scores], axis=1)
+    squares = scores**2
+    rows = max(mask.sum(), 1)
+    skew = squares - np.sum(squares**2) / (squares.sum() + 1e-9)
+    return np.stack([scores, (squares - squares.sum() / rows) * mask, skew * scores], axis=1)
 
 
-def _misfit(panel: Panel, residual: Residual, parents: tuple[int, ...]) -> float:
-    """The share of a residual that is the regression's error: it recurs in rows with alike parents."""
-    if not parents or panel.rows <= NEIGHBOURS:
+def _squares(features: Floats, regression: Regression) -> Floats:
+    """Two residuals from one regression have fewer degrees of freedom than rows. Each bears half of that."""
+    return features**2 / np.sqrt(np.maximum(1 - regression.used, 0.1))[:, None, None]
+
+
+def _misfit(features: Floats, regression: Regression) -> float:
+    """Return the share of a residual that is the regression's error: it recurs in rows with like parents."""
+    panel = regression.panel
+    if all(panel.kinds[parent] is not Kind.CONTINUOUS for parent in regression.parents):
         return 0.0
-    blocks, rows = np.nonzero(panel.mask)
-    # Far-apart blocks are never neighbours; the row's number only parts rows whose parents are equal.
-    places = [1e3 * blocks + 1e-9 * rows, *(panel.terms(parent)[:, 0][panel.mask] for parent in parents)]
-    points, probed = np.stack(places, axis=1), slice(None, None, -(-panel.rows // PROBED_ROWS))
+    blocks, rows = np.nonzero(regression.mask)
+    chosen = np.flatnonzero(blocks % -(-len(blocks) // PROBED_ROWS) == 0 if len(blocks) else [])
+    if panel.cluster_labels is not None and not panel.is_series:  # rows of one cluster agree anyway
+        chosen = chosen[np.unique(panel.cluster_labels[blocks, rows][chosen], return_index=True)[1]]
+    if len(chosen) <= NEIGHBOURS:
+        return 0.0
+    blocks, rows = blocks[chosen], rows[chosen]
+    # Rows of different blocks are never neighbours. The sine scrambles rows whose parents are equal.
+    places = [1e3 * blocks + 1e-7 * np.sin(rows**2.0)]
+    places += [panel.terms(parent)[blocks, 0, rows] for parent in regression.parents]
+    points, probed = np.stack(places, axis=1), slice(None, None, -(-len(rows) // PROBED_ROWS))
     near = KDTree(points, balanced_tree=False).query(points[probed], NEIGHBOURS + 1, eps=0.5)[1][:, 1:]
-    features = residual.features[blocks, :, rows]
-    products = features[probed] * features[near].mean(axis=1)
-    beyond_chance = (
-        products.mean(axis=0) + residual.used[blocks].mean() - 2 * products.std(axis=0) / len(near) ** 0.5
-    )
+    values = features[blocks, :, rows]
+    values /= np.sqrt(np.mean(values**2, axis=0)) + 1e-12
+    products = values[probed] * values[near].mean(axis=1)
+    # Fitting a function takes as much from the neighbours' agreement as it uses of the degrees of freedom.
+    shares = products.mean(axis=0) + regression.used[blocks].mean()
+    error = products.std(axis=0) * np.sqrt(2 / len(near))  # most neighbours are mutual, and count twice
+    beyond_chance = np.minimum(shares, products.mean(axis=0) * 2) - MARGIN * error
     return float(np.clip(beyond_chance.max(), 0, 1))

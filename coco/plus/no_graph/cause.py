@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from coco.arrays import Floats
-from coco.plus.additive import Moments
-from coco.plus.factor import Factor, fit_factor, starts
-from coco.plus.panel import orthonormal
-from coco.plus.products import Stack, Tests, mean_test, product_tests
-from coco.plus.residuals import FEATURES, Residual, Residuals, shape_features
-from coco.plus.search import Parents, adjacency
+from coco.plus.additive import Moments, spacing_entropy
+from coco.plus.dags import Parents, adjacency
+from coco.plus.no_graph.factor import PROXIES, Factor, fit_factor, starts
+from coco.plus.panel import normal_scores, orthonormal
+from coco.plus.products import Stack, Tests, product_tests
+from coco.plus.residuals import Residual, Residuals, halving_shares, shape_features, unpredicted
 
+LEAK = 0.02  # the correlation that a parent may have with its children's summary, through fitting error
 # Of an edge's cost, for a child: the fit understates the effect on one that it has not yet seen.
 DISCOUNT = 0.4
 
@@ -38,7 +39,7 @@ class Cause:
         """One round. An earlier one keeps the cause's effects from being credited to observed parents."""
         panel = observed.panel
         left = tuple((earlier or observed).residual(child, parents[child]) for child in children)
-        scores = np.stack([panel.normal_scores(values) for values in left], axis=1)
+        scores = np.stack([normal_scores(values, panel.mask) for values in left], axis=1)
         posteriors = [earlier.factor.posterior] if earlier else []
         if restart:
             posteriors += starts(panel, scores)
@@ -63,53 +64,41 @@ class Cause:
         """In penalised log-likelihood, over the same graph without the cause."""
         observed, total = self.observed, self.factor.gain
         for child, left in zip(self.children, self.left, strict=True):
-            total -= observed.panel.entropy(left) + observed.edge_cost * (len(self.parents[child]) + 1)
-            total -= observed.likelihood(child, self.parents[child])
+            total -= spacing_entropy(observed.panel, left) + observed.edge_cost * (
+                len(self.parents[child]) + 1
+            )
+            total -= observed.likelihood(child, self.parents[child]) - observed.prior(
+                child, self.parents[child]
+            )
         return total
 
-    def membership(self, residuals: Residuals, leak: float) -> Tests:
-        """For each variable: does its residual depend on what the other variables say about the cause?
-
-        A parent of the children leaks into what they say, through the error in its fitted effects. So it is
-        allowed a correlation of `leak`.
-        """
-        panel = residuals.panel
-        allowance = np.where(adjacency(self.parents)[list(self.children)].any(axis=0), leak, 0.0)
-        own, proxies, means = [], [], []
-        for variable, parents in enumerate(self.parents):
-            regression = residuals.regression(parents)
-            unpredicted = regression.residuals(self._proxies(variable))
-            own.append(residuals.of(variable, parents))
-            proxies.append(Residual(orthonormal(unpredicted[:, :FEATURES], panel.sizes), regression.used))
-            means.append(mean_test(own[-1], unpredicted, panel.rows, allowance[variable]))
-        tests = product_tests(Stack.of(own), Stack.of(proxies), panel.sizes, allowance)
-        pvalues, strength = np.transpose(means)
-        pvalues = np.minimum(2 * np.minimum(tests.pvalues, pvalues), 1)
-        return Tests(pvalues, np.maximum(tests.strength, strength), tests.by_block)
-
-    def _proxies(self, variable: int) -> Floats:
-        return self.factor.proxies(self.children.index(variable) if variable in self.children else None)
-
-    def unexplained(self, parent: int, residuals: Residuals) -> float:
-        """How strongly the children of a variable still depend on it, once the cause is accounted for."""
-        panel = residuals.panel
-        surprises = [
-            residuals.given(shape_features(panel, self.factor.surprise(position)), ())
-            for position, child in enumerate(self.children)
-            if parent in self.parents[child]
+    def membership(self, residuals: Residuals) -> list[Tests]:
+        """Test each variable's residual against what the other variables say about the cause."""
+        leaks = LEAK * adjacency(self.parents)[list(self.children)].any(axis=0)
+        return [
+            product_tests(
+                residuals.panel,
+                residuals.of(variable, parents),
+                Stack.of([self.summary(variable, residuals)]),
+                leaks[variable],
+            )
+            for variable, parents in enumerate(self.parents)
         ]
-        own = Stack.of([residuals.of(parent, self.parents[parent])])
-        return float(product_tests(own, Stack.of(surprises), panel.sizes).strength.sum())
+
+    def summary(self, variable: int, residuals: Residuals) -> Residual:
+        """Return what the children other than this variable say about the cause."""
+        proxies = self.factor.proxies(self.children.index(variable) if variable in self.children else None)
+        regression = residuals.regression(variable, self.parents[variable])
+        return unpredicted(orthonormal(proxies, residuals.panel.sizes), halving_shares(PROXIES), regression)
 
     def misfit(self, among: Iterable[int], residuals: Residuals) -> float:
         """In nats: how far the value, spread and skew of what the model leaves still follow the parents."""
         panel, total = residuals.panel, 0.0
         for variable in sorted(among):
             if parents := self.parents[variable]:
-                features = orthonormal(
-                    panel.centred(shape_features(panel, self._leftover(variable))), panel.sizes
-                )
-                regression = residuals.regression(parents)
+                shapes = panel.centred(shape_features(self._leftover(variable), panel.mask))
+                features = orthonormal(shapes, panel.sizes)
+                regression = residuals.regression(variable, parents)
                 before = _variances(features, panel.rows - len(panel.sizes))
                 after = _variances(regression.residuals(features), panel.sizes @ (1 - regression.used))
                 total += panel.rows / 2 * float(np.log(before / after).sum())

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Container, Iterator
 from functools import cache
+from graphlib import TopologicalSorter
 
 import numpy as np
 
 from coco.arrays import Bools
+from coco.graph import Graph
 
 Parents = tuple[tuple[int, ...], ...]  # of each variable, in rising order
 Score = Callable[[int, tuple[int, ...]], float]  # of a variable and its parents; higher is better
@@ -13,8 +15,14 @@ Move = tuple[tuple[int, int], ...]  # the edges (parent, child) to toggle: one, 
 MAX_PARENTS = 12  # that a search gives a variable
 
 
+def parent_lists(dag: Graph) -> Parents:
+    """Return the positions of each node's parents."""
+    position = {name: index for index, name in enumerate(dag.nodes)}
+    return tuple(tuple(position[parent] for parent in dag.parents(name)) for name in dag.nodes)
+
+
 def adjacency(parents: Parents) -> Bools:
-    """Child × parent."""
+    """Return the matrix child × parent."""
     matrix = np.zeros((len(parents),) * 2, dtype=bool)
     for child, causes in enumerate(parents):
         matrix[child, causes] = True
@@ -22,11 +30,16 @@ def adjacency(parents: Parents) -> Bools:
 
 
 def ancestry(parents: Parents) -> Bools:
-    """Variable × ancestor, where a variable counts as its own ancestor."""
-    reach = adjacency(parents) + np.eye(len(parents), dtype=np.float32)
-    for _ in range(len(parents).bit_length()):
-        reach = np.minimum(reach @ reach, 1)
-    return reach > 0
+    """Return the matrix variable × ancestor, where a variable counts as its own ancestor."""
+    reach = np.eye(len(parents), dtype=bool)
+    for variable in causal_order(parents):
+        reach[variable] |= reach[list(parents[variable])].any(axis=0)
+    return reach
+
+
+def causal_order(parents: Parents) -> list[int]:
+    """Return the variables, each after its parents."""
+    return list(TopologicalSorter(dict(enumerate(parents))).static_order())
 
 
 def moves(parents: Parents) -> Iterator[Move]:
@@ -78,3 +91,8 @@ def climb(parents: Parents, score: Score, free: Container[int], within: Parents 
 
 def _toggled(causes: tuple[int, ...], parent: int) -> tuple[int, ...]:
     return tuple(sorted({*causes} ^ {parent}))
+
+
+def positions(chosen: Bools) -> set[int]:
+    """Return the variables that a mask marks."""
+    return set(np.flatnonzero(chosen).tolist())

@@ -7,12 +7,14 @@ from numpy.polynomial.chebyshev import chebvander
 from scipy.special import ndtr, ndtri
 
 from coco.arrays import Floats
-from coco.plus.panel import TERMS, Panel, Reals, orthonormal
+from coco.plus.constants import TERMS
+from coco.plus.panel import Panel, Reals, normal_scores, orthonormal
 
 GRID = np.linspace(-3.0, 3.0, 17)  # the values that the hidden variable can take
 CURVES = chebvander(np.cos(np.pi * (np.arange(len(GRID)) + 0.5) / len(GRID)), TERMS).T[1:]  # TERMS × grid
 ROUGHNESS = np.diag(0.3 * np.arange(1, TERMS + 1) ** 2)
 STEPS = 10
+PROXIES = 4
 PRIOR_ROWS = 20  # pull each block's distribution of the hidden variable towards the common one
 LEAST_NOISE = 0.02  # as a share of a residual's variance
 SPREAD_ROWS = 100  # pull the noise variance at each grid point towards the member's common one
@@ -39,7 +41,7 @@ class Factor:
     def proxies(self, without: int | None = None) -> Floats:
         """The best-known functions of the hidden variable in each row, leaving out one member's evidence."""
         if without not in self._proxies:
-            self._proxies[without] = _leading(self.panel.centred(CURVES @ self._without(without)), TERMS)
+            self._proxies[without] = _leading(self.panel.centred(CURVES @ self._without(without)), PROXIES)
         return self._proxies[without]
 
     def surprise(self, member: int) -> Floats:
@@ -61,7 +63,7 @@ def starts(panel: Panel, scores: Floats) -> list[Reals]:
     distance from its centre, and only next on its sign."""
     blocks, _, rows = scores.shape
     powers = panel.centred(np.stack([scores, scores**2 / 2**0.5], axis=2).reshape(blocks, -1, rows))
-    guesses = [panel.normal_scores(each) for each in _leading(powers, 2).swapaxes(0, 1)]
+    guesses = [normal_scores(each, panel.mask) for each in _leading(powers, 2).swapaxes(0, 1)]
     guesses.append(_unfolded(panel, scores, guesses[0]))
     return [_normalised(-2 * (GRID[:, None] - 0.87 * guess[:, None]) ** 2)[0] for guess in guesses]
 

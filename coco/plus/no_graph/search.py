@@ -9,10 +9,9 @@ import networkx as nx
 import numpy as np
 
 from coco.plus.additive import Moments
-from coco.plus.cause import Cause
-from coco.plus.explanation import SharedCause
+from coco.plus.dags import Parents, climb, gain, moved
+from coco.plus.no_graph.cause import Cause
 from coco.plus.residuals import Residuals
-from coco.plus.search import Parents, climb, gain, moved
 
 Edges = tuple[tuple[int, int], ...]
 
@@ -21,42 +20,48 @@ WEAK_BESIDE_CAUSE = (0.06, 0.2)
 SWEEPS = 3
 LATER_GAINS = 0.06  # nats a row that a start may be hoped to gain from further rounds
 LAST_GAINS = 0.02  # likewise, after its second round
-LEAK = 0.02  # see Cause.membership; more than with a given graph, as some learned edges point the wrong way
 JOINING_LEVEL = 0.005
 FAR_BETTER = 0.03  # nats a row
 USUAL_MISFIT = 0.05  # nats a row that even additive data leaves, in its far tails
 MISFIT_WEIGHT = 3
 SAVED_EDGE = 40  # nats at 5,000 rows, for each edge that a cause saves beyond its own
 SPENT_EDGE = 25  # likewise, for each that it needs more than the DAG
-NATS_PER_E = 30  # at 5,000 rows, the lead that lowers the p-value by a factor of e; set by simulation
+REQUIRED_LEAD = 90  # nats at 5,000 rows; conf/experiment/plus_threshold.yaml measures what it lets through
 
 
-def learn(moments: Moments, residuals: Residuals, alpha: float) -> tuple[Parents, tuple[SharedCause, ...]]:
-    """Causes are found one at a time, each among the variables that the earlier ones left."""
+def learn(
+    moments: Moments, residuals: Residuals, eligible: frozenset[int], alpha: float, required_lead: float
+) -> tuple[Parents, list[tuple[Cause, tuple[int, ...]]]]:
+    """Return a DAG, and each hidden cause with the children that pass their test of membership.
+
+    Causes are found one at a time, each among the variables that the earlier ones left.
+    """
     count = len(moments.panel)
     free, dag = frozenset(range(count)), climb(((),) * count, moments.score, range(count))
-    causes: list[SharedCause] = []
+    causes: list[tuple[Cause, tuple[int, ...]]] = []
     while True:
-        contest, cause = Contest(moments, residuals, dag, free).settled()
+        comparison, cause = Comparison(moments, residuals, dag, free, eligible).settled()
         if cause is None:
-            return contest.dag, tuple(causes)
-        tests = cause.membership(residuals, LEAK)
-        membership = np.where([v in free for v in range(count)], np.minimum(tests.pvalues * count, 1), 1)
-        children = tuple(np.flatnonzero(membership < alpha).tolist())
-        if (pvalue := contest.pvalue(cause, children)) >= alpha:
-            return contest.dag, tuple(causes)
-        causes.append(SharedCause(children, pvalue, membership, tests.by_block))
+            return comparison.dag, causes
+        tests = cause.membership(residuals)
+        children = tuple(v for v in sorted(free) if tests[v].log_pvalues[0] < np.log(alpha / count))
+        if comparison.evidence(cause, children) <= required_lead:
+            return comparison.dag, causes
+        causes.append((cause, children))
         dag, free = cause.parents, free - {*children}
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
+    """A hidden cause against the best DAG without one."""
+
     moments: Moments
     residuals: Residuals
     dag: Parents  # the one to beat
     free: frozenset[int]  # the variables whose parents may change
+    eligible: frozenset[int]  # those that the fitted cause may act on
 
-    def settled(self) -> tuple["Contest", Cause | None]:
+    def settled(self) -> tuple["Comparison", Cause | None]:
         """The search for a cause may come upon a far better DAG. Then it starts over from that one."""
         cause = self._best_cause()
         if cause is None:
@@ -94,24 +99,26 @@ class Contest:
 
     @property
     def _scale(self) -> float:
-        return max(self.moments.panel.noise_scale, 1)
+        return max(self.moments.panel.rows / 5000, 1) ** 0.5
 
     def misfit(self, cause: Cause) -> float:
         """In nats, what the model with the cause leaves unexplained, beyond the usual."""
         return max(cause.misfit(self.free, self.residuals) - USUAL_MISFIT * self.moments.panel.rows, 0)
 
-    def pvalue(self, cause: Cause, children: tuple[int, ...]) -> float:
-        """A hidden variable also gains by patching up mechanisms that are not additive. It then leaves much
-        of their misfit, or its children keep their edges; both count against it."""
+    def evidence(self, cause: Cause, children: tuple[int, ...]) -> float:
+        """Return the lead in nats at 5,000 rows, less what speaks against the cause.
+
+        A hidden variable also gains by patching up mechanisms that are not additive. It then leaves much
+        of their misfit, or its children keep their edges.
+        """
         fitted = [child for child in children if child in cause.children]
         apart = sum(
             a not in cause.parents[b] and b not in cause.parents[a] for a, b in combinations(fitted, 2)
         )
         if apart < 2:
-            return 1.0
+            return 0.0
         doubt = MISFIT_WEIGHT * self.misfit(cause) + max(-self._saved(cause), 0) * SPENT_EDGE * self._scale
-        lead = max(self.lead(cause) - doubt, 0)
-        return float(np.exp(-lead / (NATS_PER_E * self._scale)))
+        return (self.lead(cause) - doubt) / self._scale
 
     def _best_cause(self) -> Cause | None:
         best = None
@@ -164,16 +171,15 @@ class Contest:
 
     def _joined(self, cause: Cause) -> Cause:
         """With the children that only their spread gives away, which the score cannot see."""
-        pvalues = cause.membership(self.residuals, LEAK).pvalues
-        children = tuple(v for v in self._eligible if v in cause.children or pvalues[v] < JOINING_LEVEL)
+        tests, level = cause.membership(self.residuals), np.log(JOINING_LEVEL)
+        children = tuple(v for v in self._eligible if v in cause.children or tests[v].log_pvalues[0] < level)
         return (
             cause if children == cause.children else Cause.fit(self.moments, cause.parents, children, cause)
         )
 
     @cached_property
     def _eligible(self) -> list[int]:
-        """A hidden variable would gain from the mere steps of a discrete one, so those stay out."""
-        return [variable for variable in sorted(self.free) if self.moments.panel.has_density(variable)]
+        return sorted(self.free & self.eligible)
 
 
 def _within(variables: set[int], edges: Edges) -> Edges:

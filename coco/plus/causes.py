@@ -1,0 +1,204 @@
+"""The search for the simplest hidden causes that account for every failed test."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from coco.arrays import Bools, Floats
+from coco.plus.constants import CAUSE_COST
+from coco.plus.dags import positions
+from coco.plus.evidence import Evidence
+from coco.plus.linear_model import LinearModel
+from coco.plus.patterns import Children, Patterns
+from coco.plus.residuals import Residuals
+
+MAX_STEPS = 200  # each accounts for at least one failed test
+TIE = CAUSE_COST / 2  # costs that differ by less are about the same
+
+Causes = list[Children]
+
+
+@dataclass(frozen=True)
+class CauseSearch:
+    evidence: Evidence
+    residuals: Residuals
+    eligible: Bools  # the variables that may have a hidden cause
+
+    @cached_property
+    def failed(self) -> Bools:
+        """The failed tests that a hidden cause of the two variables themselves could account for."""
+        return self.evidence.failed & np.outer(self.eligible, self.eligible)
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        return Patterns(self.evidence.within.parents)
+
+    @cached_property
+    def _model(self) -> LinearModel:
+        return LinearModel(self.residuals, self.evidence)
+
+    def best(self) -> Causes:
+        """Return causes that account for the failed tests, and that no small change makes cheaper."""
+        causes = self._cover()
+        for _ in range(MAX_STEPS):
+            cheaper = min(self._neighbours(causes), key=self.cost, default=causes)
+            if self.cost(cheaper) > self.cost(causes) - TIE:
+                break
+            causes = cheaper
+        return causes
+
+    def rivals(self, causes: Causes, index: int) -> list[Children]:
+        """Return the sets that differ from one cause's in one child, and cost about the same."""
+        swaps = (self._replaced(causes, index, children) for children in self._swaps(causes, index))
+        limit = self.cost(causes) + TIE
+        return [swap[-1] for swap in swaps if self._is_valid(swap, causes) and self.cost(swap) < limit]
+
+    def cost(self, causes: Sequence[Children]) -> float:
+        """Return the cost in nats of the causes and their children, and of what speaks against them."""
+        return self._pattern_cost(causes) + self._model.cost(causes)
+
+    def _pattern_cost(self, causes: Sequence[Children]) -> float:
+        return sum(
+            CAUSE_COST * (1 + len(children)) + self._objections(sorted(children), sorted(children)).sum() / 2
+            for children in causes
+        )
+
+    def _objections(self, candidates: Sequence[int], children: Sequence[int]) -> Floats:
+        """Return candidates × children: the cost of each test that passed although a cause links the two.
+
+        Under one linear cause, two children correlate at least as the product of their largest correlations
+        with other children. Curved effects can give anything below that, so the cost is the log Bayes factor
+        of "no dependence" against a z-score that is spread over this range.
+        """
+        pairs = np.ix_(candidates, children)
+        largest = self._sizes[pairs].max(axis=1), self._sizes[np.ix_(children, children)].max(axis=1)
+        predicted = np.outer(*largest) * self.evidence.z_per_correlation
+        factor = np.log1p(predicted) - self.evidence.within.z[pairs] ** 2 / 2
+        return np.maximum(factor, 0) * self._passed[pairs]
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        """The size of each correlation that failed its test."""
+        return np.abs(self.evidence.within.correlations) * self.evidence.failed_within
+
+    @cached_property
+    def _passed(self) -> Bools:
+        """The tests that passed, but for a variable and its ancestor, who lose part of what they share."""
+        related = self.patterns.ancestors | self.patterns.ancestors.T
+        return self.evidence.within.tested & ~self.evidence.failed & ~related
+
+    def _cover(self) -> Causes:
+        """Account for the clearest open test, by a new cause or a larger one, until none is left."""
+        causes: Causes = []
+        for _ in range(MAX_STEPS):
+            unexplained = self.failed & ~self.patterns.may_fail(causes)
+            if not unexplained.any():
+                break
+            pair = frozenset(divmod(int(np.argmax(self.evidence.z * unexplained)), len(unexplained)))
+            causes = min(map(self._pruned, self._options(causes, pair)), key=self._pattern_cost)
+        return causes
+
+    def _options(self, causes: Causes, pair: Children) -> Iterator[Causes]:
+        yield [*causes, self._grown(pair, causes)]
+        touched = [children for children in causes if children & pair]
+        for chosen in [[children] for children in touched] + ([touched] if len(touched) > 1 else []):
+            others = [children for children in causes if children not in chosen]
+            yield [*others, self._grown(pair.union(*chosen), others)]
+
+    def _grown(self, children: Children, others: Causes) -> Children:
+        """Add the variables whose failed tests with the children outweigh their passed ones."""
+        open_tests = self.failed & ~self.patterns.siblings(others)
+        members = sorted(children)
+        while True:
+            candidates = np.setdiff1d(np.flatnonzero(open_tests[members].any(axis=0)), members).tolist()
+            if not candidates:
+                return frozenset(members)
+            gains = CAUSE_COST * self.failed[np.ix_(candidates, members)].sum(axis=1)
+            gains -= self._objections(candidates, members).sum(axis=1)
+            if gains.max() <= 0:
+                return frozenset(members)
+            members.append(candidates[int(np.argmax(gains))])
+
+    def _pruned(self, causes: Causes) -> Causes:
+        """Drop the children that no failed test needs, those with the least evidence first."""
+        needed = self.failed & self.patterns.may_fail(causes)
+        for index in range(len(causes)):
+            for child in self._doubtful(causes, index):
+                fewer = [*causes[:index], self._witnessed(causes[index] - {child}), *causes[index + 1 :]]
+                if not (needed & ~self.patterns.may_fail(fewer)).any():
+                    causes = fewer
+        return [children for children in causes if children]
+
+    def _witnessed(self, children: Children) -> Children:
+        """Return the children that fail a test with another one."""
+        members = np.array(sorted(children), dtype=np.int64)
+        return frozenset(members[self.failed[np.ix_(members, members)].any(axis=0)].tolist())
+
+    def _doubtful(self, causes: Causes, index: int) -> list[int]:
+        """Return the children of one cause whose failed tests might all have another reason."""
+        members = sorted(causes[index])
+        alone = ~np.isin(members, list(set().union(*causes[:index], *causes[index + 1 :])))
+        clear = (self.failed & ~self.patterns.ancestors.T)[np.ix_(members, members)]
+        firm = (clear & alone).any(axis=1) & alone
+        doubtful = [child for child, is_firm in zip(members, firm, strict=True) if not is_firm]
+        return sorted(doubtful, key=lambda child: self._support(child, members, doubtful))
+
+    def _support(self, child: int, members: Sequence[int], doubtful: Sequence[int]) -> float:
+        """Of two about equal candidates the later one stays, as an instrument and its treatment would tie."""
+        is_earlier = self.patterns.ancestors[doubtful, child].any()
+        return float(self.evidence.z[child, members].max()) - is_earlier
+
+    def _neighbours(self, causes: Causes) -> Iterator[Causes]:
+        """Yield the valid explanations that differ in one child, or by splitting or joining causes."""
+        misfits = (
+            self.cost(causes) - sum(CAUSE_COST * (1 + len(c)) for c in causes) > TIE
+        )  # otherwise only a simpler explanation can be cheaper
+        options = []
+        for index, children in enumerate(causes):
+            changes = [children - {child} for child in self._doubtful(causes, index)]
+            if misfits:
+                changes += [children | {other} for other in self._outsiders(children)]
+                changes += self._swaps(causes, index)
+                options += [self._replaced(causes, index, *parts) for parts in self._splits(children)]
+            options += [self._replaced(causes, index, changed) for changed in changes]
+            for other in causes[:index]:
+                if self.failed[np.ix_(sorted(children), sorted(other))].any():
+                    options.append([*(c for c in causes if c not in (children, other)), children | other])
+        return (option for option in options if self._is_valid(option, causes))
+
+    def _outsiders(self, children: Children) -> list[int]:
+        return sorted(positions(self.failed[sorted(children)].any(axis=0)) - children)
+
+    def _swaps(self, causes: Causes, index: int) -> list[Children]:
+        rests = (causes[index] - {child} for child in self._doubtful(causes, index))
+        return [
+            rest | {other} for rest in rests for other in self._outsiders(rest) if other not in causes[index]
+        ]
+
+    def _splits(self, children: Children) -> Iterator[tuple[Children, Children]]:
+        """Yield two sets with at most one common child, cut where the dependence is weakest."""
+        within = self.evidence.within
+        for common in [frozenset(), *(frozenset([child]) for child in sorted(children))]:
+            rest = np.array(sorted(children - common))
+            if len(rest) + 2 * len(common) >= 4:
+                block = np.ix_(rest, rest)
+                links = (
+                    np.where(
+                        within.tested[block], np.abs(within.correlations[block]), self._sizes[block].mean()
+                    )
+                    + 1e-3
+                )
+                side = np.linalg.eigh(np.diag(links.sum(axis=1)) - links)[1][:, 1] > 0  # Fiedler's vector
+                yield common.union(rest[side].tolist()), common.union(rest[~side].tolist())
+
+    def _replaced(self, causes: Causes, index: int, *parts: Children) -> Causes:
+        """Return the causes with one replaced by the parts, which come last."""
+        return [*causes[:index], *causes[index + 1 :], *(part for part in parts if len(part) > 1)]
+
+    def _is_valid(self, option: Causes, current: Causes) -> bool:
+        """Return whether every child has a failed test, and no failed test is newly left open."""
+        if any(self._witnessed(children) != children for children in option):
+            return False
+        return not (self.failed & self.patterns.may_fail(current) & ~self.patterns.may_fail(option)).any()

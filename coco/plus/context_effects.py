@@ -1,0 +1,59 @@
+"""How much of each variable, and of each association, is due to differences between contexts."""
+
+import numpy as np
+
+from coco.arrays import Floats
+from coco.data import Kind, MultiContextData
+from coco.detection import PoolingEffect
+from coco.plus.constants import MARGIN
+from coco.plus.panel import Panel
+
+NOTABLE_DIFFERENCE = 0.1  # between a pooled correlation and that within contexts
+MAX_LISTED = 100
+
+
+def context_effects(data: MultiContextData) -> dict[str, float]:
+    """Return the share of each variable's variance between contexts, less what chance gives (ε²)."""
+    shares = {}
+    for name, column, kind in zip(data.variables, data.values.T, data.kinds, strict=True):
+        known = ~np.isnan(column)
+        values, contexts = column[known], data.context_index[known]
+        targets = [values == level for level in np.unique(values)] if kind is Kind.CATEGORICAL else [values]
+        sizes, total, between = np.bincount(contexts), 0.0, 0.0
+        for target in targets if len(values) else ():
+            centred = target - target.mean()
+            total += centred @ centred
+            between += np.sum(np.bincount(contexts, centred) ** 2 / np.maximum(sizes, 1))
+        within = (total - between) * (len(values) - 1) / max(len(values) - np.count_nonzero(sizes), 1)
+        shares[name] = float(np.clip(1 - within / total, 0, 1)) if total > 0 else 0.0
+    return shares
+
+
+def pooling_effects(data: MultiContextData, panel: Panel) -> tuple[PoolingEffect, ...]:
+    """Return the pairs of numeric variables whose pooled correlation clearly differs from that within."""
+    numeric = [variable for variable, kind in enumerate(data.kinds) if kind is not Kind.CATEGORICAL]
+    if len(numeric) < 2:
+        return ()
+    values = np.array([panel.columns[variable] for variable in numeric])
+    known = ~np.isnan(values)
+    values[~known] = 0
+    starts = np.flatnonzero(np.diff(panel.contexts.repeat(panel.sizes), prepend=-1))
+    pooled, within = (_correlations(values, known, groups) for groups in (starts[:1], starts))
+    difference = np.triu(np.abs(pooled - within), 1)
+    least = max(NOTABLE_DIFFERENCE, MARGIN / np.sqrt(panel.rows))
+    largest = np.argsort(-difference, axis=None)[: min(np.sum(difference > least), MAX_LISTED)]
+    names = [data.variables[variable] for variable in numeric]
+    return tuple(
+        PoolingEffect(names[a], names[b], float(pooled[a, b]), float(within[a, b]))
+        for a, b in zip(*np.unravel_index(largest, difference.shape), strict=True)
+    )
+
+
+def _correlations(values: Floats, known: Floats, starts: Floats) -> Floats:
+    """Return the correlations of variables × rows, centred in the groups of rows that begin at `starts`."""
+    counts = np.add.reduceat(known, starts, axis=1, dtype=np.int64)
+    means = np.add.reduceat(values, starts, axis=1) / np.maximum(counts, 1)
+    centred = (values - means.repeat(np.diff(starts, append=values.shape[1]), axis=1)) * known
+    # Each variance is taken over the rows that the other variable has too.
+    squares = centred**2 @ known.T if not known.all() else np.sum(centred**2, axis=1, keepdims=True)
+    return centred @ centred.T / (np.sqrt(squares * squares.T) + 1e-300)

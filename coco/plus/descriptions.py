@@ -1,0 +1,146 @@
+"""Describing a variable's mechanism in each context by a few numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, ndtr
+
+from coco.arrays import Floats
+from coco.data import Kind
+from coco.plus.constants import MARGIN, MAX_SLOPES, PRIOR_ROWS
+from coco.plus.panel import normal_scores
+from coco.plus.regression import Regression
+from coco.plus.residuals import Residuals
+
+ITERATIONS = 6
+CATEGORIES = 3  # whose shares describe a categorical variable
+
+Aspect = str | int  # "level", "spread", or the parent on which it is the slope
+
+
+@dataclass(frozen=True)
+class Description:
+    """The aspects of a mechanism that differ between contexts by more than their estimation error."""
+
+    aspects: tuple[Aspect, ...]
+    scores: Floats  # aspects × contexts, standardised, so that large and small contexts are exchangeable
+    reliabilities: Floats  # the share of each aspect's variance that is no estimation error
+
+
+def describe(residuals: Residuals, variable: int, parents: tuple[int, ...]) -> Description:
+    """Return how the variable's level, slopes and spread differ between the contexts."""
+    panel, regression = residuals.panel, residuals.regression(variable, parents)
+    kind = panel.kinds[variable]
+    values = panel.levels(variable, CATEGORIES) if kind is Kind.CATEGORICAL else panel.terms(variable)[:, :1]
+    targets: list[tuple[Aspect, Floats]] = [("level", target) for target in values.swapaxes(0, 1)]
+    if kind is Kind.CONTINUOUS:
+        sizes = np.abs(regression.residuals(values)[:, 0])
+        sizes /= np.sqrt(np.maximum(1 - regression.used, 0.1))[:, None]
+        spread = normal_scores(sizes.reshape(1, -1), regression.mask.reshape(1, -1))
+        targets.append(("spread", spread.reshape(sizes.shape)))
+
+    aspects, scores, reliabilities = [], [], []
+    gram = panel.by_context(regression.gram)
+    for aspect, target in targets:
+        target = target * regression.mask
+        moments = panel.by_context((regression.basis @ target[:, :, None])[:, :, 0])
+        model = MixedModel(gram, moments, panel.by_context(np.sum(target**2, axis=1)))
+        curves = {aspect: np.eye(len(regression.owners))[0]}
+        if aspect == "level":
+            curves |= model.parent_curves(regression)
+        found, reliability = model.random_effects(np.column_stack(list(curves.values())))
+        aspects += list(curves)
+        scores += list(found)
+        reliabilities += list(reliability)
+    shifts = np.flatnonzero(reliabilities)
+    return Description(
+        tuple(aspects[index] for index in shifts),
+        np.reshape(scores, (-1, len(gram)))[shifts],
+        np.array(reliabilities)[shifts],
+    )
+
+
+@dataclass(frozen=True)
+class MixedModel:
+    """A regression whose basis has shared coefficients, while a few curves have random ones by context.
+
+    The shared part absorbs whatever a mechanism that never shifts would show where the parents move.
+    """
+
+    gram: Floats  # contexts × functions × functions; the first function is the constant
+    moments: Floats  # contexts × functions: their products with the target
+    squares: Floats  # of the target, in each context
+
+    def parent_curves(self, regression: Regression) -> dict[Aspect, Floats]:
+        """Return each parent's pooled curve as weights on the basis, or a line where no curve is clear."""
+        sizes, sums = np.maximum(self.gram[:, 0, 0], 1), self.gram[:, 0]
+        centred = self.gram - sums[:, :, None] * (sums / sizes[:, None])[:, None]
+        towards = self.moments - sums * (self.moments[:, 0] / sizes)[:, None]
+        pooled = centred.sum(axis=0)
+        inverse = np.linalg.inv(pooled + np.eye(len(pooled)))
+        weights = inverse @ towards.sum(axis=0)
+        total = np.sum(self.squares - self.moments[:, 0] ** 2 / sizes)
+        noise = max(total - weights @ towards.sum(axis=0), 1e-9) / sizes.sum()
+
+        curves, heterogeneity = {}, {}
+        left = towards - centred @ weights
+        for parent in regression.parents:
+            line, *bends = np.flatnonzero(regression.owners == parent)
+            curve = np.eye(len(weights))[line]
+            if bends:
+                chi = weights[bends] @ np.linalg.solve(inverse[np.ix_(bends, bends)], weights[bends]) / noise
+                if chdtrc(len(bends), chi) < ndtr(-MARGIN):
+                    curve = weights * (regression.owners == parent)
+                    curve *= np.copysign(1, pooled[line] @ curve)  # so that two children's slopes compare
+            curve[0] = -(sums.sum(axis=0) @ curve) / sizes.sum()  # the level is that at the mean effect
+            curves[parent] = curve / np.sqrt(curve @ pooled @ curve / sizes.sum() + 1e-9)
+            spread = centred @ curves[parent] @ curves[parent]
+            heterogeneity[parent] = np.sum((left @ curves[parent]) ** 2 / (spread + 1))
+        varying = sorted(curves, key=heterogeneity.__getitem__, reverse=True)[:MAX_SLOPES]
+        return {parent: curves[parent] for parent in varying}
+
+    def random_effects(self, curves: Floats) -> tuple[Floats, Floats]:
+        """Return each curve's standardised effect in each context, and its reliability or 0 if it is fixed.
+
+        `curves` is functions × curves. The variances come from Fellner–Schall updates.
+        """
+        sizes, count = self.gram[:, 0, 0], curves.shape[1]
+        crossed = curves.T @ self.gram
+        own, towards = crossed @ curves, self.moments @ curves
+        total = np.sum(self.squares - self.moments[:, 0] ** 2 / np.maximum(sizes, 1)) / max(sizes.sum(), 1)
+        if total < 1e-12 and np.ptp(self.moments[:, 0] / np.maximum(sizes, 1)) < 1e-6:
+            return np.zeros((count, len(sizes))), np.zeros(count)
+        noise, variances = np.full(len(sizes), total + 1e-6), np.ones(count)
+        for _ in range(ITERATIONS):
+            posterior = np.linalg.inv(own + noise[:, None, None] * np.diag(1 / variances))
+            absorbed = posterior @ crossed
+            weighted = (crossed / noise[:, None, None]).reshape(-1, len(curves))
+            information = np.tensordot(1 / noise, self.gram, 1) - weighted.T @ absorbed.reshape(
+                weighted.shape
+            )
+            covariance = np.linalg.inv(information + np.eye(len(curves)))
+            pull = self.moments - (towards[:, None] @ absorbed)[:, 0]
+            shared = covariance @ (pull / noise[:, None]).sum(axis=0)
+            effects = (posterior @ (towards - crossed @ shared)[:, :, None])[:, :, 0]
+
+            unshrunk = np.einsum("cij,cji->ci", posterior, own)  # the share of each effect that is known
+            precision = unshrunk / variances
+            leverage = np.sum(absorbed @ covariance * absorbed, axis=2) / variances**2
+            scores, fitted_with = effects / variances, variances
+            ratio = np.sum(scores**2, axis=0) / np.maximum(np.sum(precision - leverage, axis=0), 1e-12)
+            variances = np.clip(variances * ratio, 1e-9, 1e3)
+
+            coefficients = shared + effects @ curves.T
+            predicted = (self.gram @ coefficients[:, :, None])[:, :, 0]
+            errors = np.maximum(self.squares - np.sum(coefficients * (2 * self.moments - predicted), 1), 0)
+            freedom = np.maximum(sizes - unshrunk.sum(axis=1), 0)
+            common = errors.sum() / max(freedom.sum(), 1)
+            noise = (errors + PRIOR_ROWS * common) / (freedom + PRIOR_ROWS) + 1e-6
+
+        standardised = scores / np.sqrt(precision + 1e-12)
+        # Cochran's Q: the effects against their estimation errors alone.
+        chi = np.sum(standardised**2 / np.maximum(1 - precision * fitted_with, 1e-9), axis=0)
+        shifts = chdtrc(len(sizes) - 1, chi) < ndtr(-MARGIN)
+        standardised -= standardised.mean(axis=0)
+        standardised /= standardised.std(axis=0) + 1e-12
+        return standardised.T, np.where(shifts, 1 - (len(sizes) - 1) / np.maximum(chi, 1e-9), 0)

@@ -1,0 +1,77 @@
+"""From failed tests to their simplest explanation: hidden causes, or something that looks like one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from coco.arrays import Bools
+from coco.plus.analysis import Account, Addition, clearest_tests, where_seen
+from coco.plus.causes import Causes, CauseSearch
+from coco.plus.look_alikes import LookAlike, LookAlikes
+from coco.plus.summaries import SummaryTest, with_weak_children
+from coco.plus.witnesses import Witnesses
+
+
+def explain(search: CauseSearch, witnesses: Witnesses) -> list[Account]:
+    """Return an account of every failed test. Each connected set of failed tests has its own look-alikes."""
+    evidence, found = search.evidence, search.best()
+    accounts: list[Account] = []
+    causes: Causes = []
+    rivals: list[list[LookAlike]] = []
+    for linked in _connected(evidence.failed):
+        variables, pairs = np.flatnonzero(linked).tolist(), np.outer(linked, linked)
+        own = [children for children in found if linked[min(children)]]
+        look_alikes = LookAlikes(search, frozenset().union(*own), evidence.failed_within & pairs).fitting()
+        if look_alikes and (look_alikes[0].is_better or not own):
+            hidden: list[Addition] = [("hidden_cause", tuple(sorted(children))) for children in own]
+            best, *others = ((each.kind, each.variables) for each in look_alikes)
+            testimonies = clearest_tests(witnesses, evidence, variables, pairs, pairs)
+            seen = where_seen(evidence, pairs)
+            accounts.append(Account(best, seen, testimonies, others + hidden, evidence.failed & pairs))
+        else:
+            causes += own
+            rivals += [look_alikes] * len(own)
+
+    enlarged, summary_tests = with_weak_children(search, causes)
+    for index, children in enumerate(enlarged):
+        weak = children - causes[index]
+        tests = [test for test in summary_tests if test.variable in weak and children.issuperset(test.others)]
+        accounts.append(_hidden_cause(search, witnesses, causes, index, tests, rivals[index]))
+    return accounts
+
+
+def _connected(failed: Bools) -> Iterator[Bools]:
+    """Yield each set of variables that failed tests link."""
+    labels = connected_components(failed, directed=False)[1]
+    return (labels == label for label in np.flatnonzero(np.bincount(labels) > 1))
+
+
+def _hidden_cause(
+    search: CauseSearch,
+    witnesses: Witnesses,
+    causes: Causes,
+    index: int,
+    weak: list[SummaryTest],
+    look_alikes: list[LookAlike],
+) -> Account:
+    """Return one cause with a witness for each child, and with its rivals."""
+    evidence, patterns = search.evidence, search.patterns
+    siblings, elsewhere = (
+        patterns.siblings([causes[index]]),
+        patterns.may_fail(causes[:index] + causes[index + 1 :]),
+    )
+    # A test against a descendant, or within another cause, could have failed without this child.
+    preferred = ~patterns.ancestors.T & ~elsewhere
+    testimonies = clearest_tests(witnesses, evidence, sorted(causes[index]), siblings, preferred)
+    testimonies |= {
+        test.variable: witnesses.of_summary(test, patterns.parents[test.variable]) for test in weak
+    }
+    added = {test.variable for test in weak}
+    rivals: list[Addition] = [
+        ("hidden_cause", tuple(sorted(rival | added))) for rival in search.rivals(causes, index)
+    ]
+    rivals += [(each.kind, each.variables) for each in look_alikes]
+    return Account(
+        ("hidden_cause", tuple(sorted(testimonies))), where_seen(evidence, siblings), testimonies, rivals
+    )

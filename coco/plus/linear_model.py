@@ -1,0 +1,108 @@
+"""A linear working model, which tells apart explanations that fail the same tests by signs and sizes."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+from scipy.optimize import minimize
+
+from coco.arrays import Floats
+from coco.plus.dags import causal_order
+from coco.plus.evidence import Evidence
+from coco.plus.patterns import Children
+from coco.plus.residuals import Residuals
+
+MAX_VARIABLES = 30  # with failed tests; past this the pattern alone decides
+LEAST_NOISE = 0.02  # as a share of a residual's variance
+
+
+class LinearModel:
+    """Each child's error is a weighted sum of its hidden causes and its own noise, all normal.
+
+    A regression credits the parents with a part of that error. So the error is taken to be the residual
+    plus a linear function of the parents, which is fitted too.
+    """
+
+    def __init__(self, residuals: Residuals, evidence: Evidence) -> None:
+        self._parents, self._rows = evidence.within.parents, evidence.z_per_correlation**2
+        self._failures = evidence.failed_within.sum() / 2
+        involved = set(np.flatnonzero(evidence.failed_within.any(axis=0)).tolist())
+        self._involved = involved if len(involved) <= MAX_VARIABLES else set()
+        needed = self._involved.union(*(self._parents[variable] for variable in self._involved))
+        order = [variable for variable in causal_order(self._parents) if variable in needed]
+        # Each variable has two places: its residual, and then its value.
+        self._place = {variable: 2 * index for index, variable in enumerate(order)}
+        self._gain = cache(self._fit)
+        if order:
+            self._correlations = _correlations(residuals, [(v, self._parents[v]) for v in order])
+            self._best_gain = sum(map(self._unconstrained_gain, self._involved))
+
+    def cost(self, causes: Sequence[Children]) -> float:
+        """Return the nats by which the model fits worse than the best one, on Student's scale.
+
+        The logarithm lets a model that fits nothing well have little say.
+        """
+        if not self._involved:
+            return 0.0
+        modelled = frozenset(children & self._involved for children in causes)
+        shortfall = max(self._best_gain - self._gain(frozenset(c for c in modelled if len(c) > 1)), 0)
+        return float(self._failures / 2 * np.log1p(2 * shortfall / self._failures))
+
+    def _unconstrained_gain(self, variable: int) -> float:
+        """Return the log-likelihood that a residual gains from everything before it, beyond chance."""
+        place = self._place[variable]
+        towards = self._correlations[:place, place]
+        explained = towards @ np.linalg.solve(self._correlations[:place, :place], towards)
+        return float(-self._rows * np.log1p(-explained) - place + len(self._parents[variable])) / 2
+
+    def _fit(self, causes: frozenset[Children]) -> float:
+        """Return the log-likelihood that the causes gain over independent residuals, beyond chance."""
+        members = sorted(set().union(*causes))
+        if not members:
+            return 0.0
+        count, own = len(members), [self._place[member] for member in members]
+        loads = np.array(
+            [[member in children for children in sorted(causes, key=sorted)] for member in members]
+        )
+        leans = np.zeros((count, len(self._correlations)), dtype=bool)
+        for row, member in zip(leans, members, strict=True):
+            row[[self._place[parent] + 1 for parent in self._parents[member]]] = True
+        weights, loadings, identity = np.eye(leans.shape[1])[own], np.zeros(loads.shape), np.eye(count)
+        first, second = count, count + loads.sum()
+
+        def loss(parameters: Floats) -> tuple[float, Floats]:
+            loadings[loads], weights[leans] = parameters[first:second], parameters[second:]
+            implied = loadings @ loadings.T + identity * (parameters[:first] ** 2 + LEAST_NOISE)
+            root, precision, _ = dposv(implied, identity)
+            pulled = precision @ weights @ self._correlations
+            product = pulled @ weights.T
+            slope = precision - product @ precision
+            gradient = [slope.diagonal() * parameters[:first], (slope @ loadings)[loads], pulled[leans]]
+            return np.log(root.diagonal()).sum() + (product.trace() - count) / 2, np.concatenate(gradient)
+
+        start = np.column_stack(
+            [_first_loadings(self._correlations[np.ix_(own, own)], each) for each in loads.T]
+        )
+        guess = np.concatenate([np.full(count, 0.8), start[loads], np.zeros(leans.sum())])
+        options = {"maxiter": 80, "ftol": 0.005 / self._rows}
+        fitted = minimize(loss, guess, jac=True, method="L-BFGS-B", options=options)
+        parameters = sum(min(len(children), len(children) * (len(children) - 1) / 2) for children in causes)
+        return float(-self._rows * fitted.fun - parameters / 2)
+
+
+def _correlations(residuals: Residuals, families: Sequence[tuple[int, tuple[int, ...]]]) -> Floats:
+    """Return the correlations within blocks of each variable's residual and value."""
+    panel, columns = residuals.panel, []
+    for variable, parents in families:
+        columns += [residuals.of(variable, parents).features[:, 0], panel.terms(variable)[:, 0]]
+    values = panel.centred(np.stack(columns, axis=1))
+    gram = (values @ values.swapaxes(1, 2)).sum(axis=0)
+    scale = np.sqrt(gram.diagonal()) + 1e-9
+    return 0.999 * gram / np.outer(scale, scale) * (1 - np.eye(len(gram))) + np.eye(len(gram))
+
+
+def _first_loadings(correlations: Floats, children: Floats) -> Floats:
+    """Return loadings to start from: the leading component of the children's correlations."""
+    sizes, axes = np.linalg.eigh((correlations - np.eye(len(children))) * np.outer(children, children))
+    return axes[:, -1] * np.sqrt(max(sizes[-1], 0)) + 0.01

@@ -1,0 +1,183 @@
+"""Explanations that need no hidden cause: a missing or reversed edge, selection, a noisy parent.
+
+Each is judged by a prediction of its own. It is a rival if it accounts for the failed tests. It replaces the
+hidden cause if it also predicts something that would otherwise be a coincidence.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from coco.arrays import Bools, Floats
+from coco.data import Kind
+from coco.detection import ExplanationKind
+from coco.plus.causes import CauseSearch
+from coco.plus.constants import MARGIN
+from coco.plus.dags import Move, moved, positions
+from coco.plus.patterns import Children
+from coco.plus.products import z_scores
+from coco.plus.within import independence_tests, tests_given
+
+CANDIDATES = 5  # pairs that are tried as an edge, or as the selected variables
+
+
+@dataclass(frozen=True)
+class LookAlike:
+    kind: ExplanationKind
+    variables: tuple[int, ...]
+    is_better: bool  # than the hidden cause
+
+
+class LookAlikes:
+    """The rivals of the hidden causes that account for one connected set of failed tests."""
+
+    def __init__(self, search: CauseSearch, children: Children, failed: Bools) -> None:
+        self.evidence, self.residuals, self.patterns = search.evidence, search.residuals, search.patterns
+        self.children = children  # of those causes
+        self.failed = failed  # those of the tests that are within contexts
+
+    def fitting(self) -> list[LookAlike]:
+        """Return those that fit, the better ones first."""
+        if (
+            not self._involved or not self.children <= self._involved
+        ):  # some child shows only between contexts
+            return []
+        found = [*self._missing_edges(), *self._reversed_edges(), *self._noisy_parents(), *self._selections()]
+        return sorted(found, key=lambda each: not each.is_better)
+
+    @cached_property
+    def _involved(self) -> set[int]:
+        return positions(self.failed.any(axis=0))
+
+    def _touch_all(self, variables: set[int]) -> bool:
+        """Return whether every failed test involves one of the variables."""
+        others = sorted(self._involved - variables)
+        return not self.failed[np.ix_(others, others)].any()
+
+    def _with_ancestors(self, variables: set[int]) -> set[int]:
+        return variables | positions(self.patterns.ancestors[sorted(variables)].any(axis=0))
+
+    def _missing_edges(self) -> Iterator[LookAlike]:
+        """An edge left out makes its target depend on its source, and on the source's ancestors."""
+        for source, target in (edge for a, b in self._clearest for edge in ((a, b), (b, a))):
+            is_new = (
+                source not in self.patterns.parents[target] and not self.patterns.ancestors[source, target]
+            )
+            if is_new and self._touch_all({target}):
+                yield from self._if_mended("missing_edge", ((source, target),))
+
+    @cached_property
+    def _clearest(self) -> list[tuple[int, int]]:
+        """The pairs whose tests failed most clearly."""
+        pairs = map(tuple, np.argwhere(np.triu(self.failed)).tolist())
+        return sorted(pairs, key=lambda pair: -self.evidence.within.z[pair])[:CANDIDATES]
+
+    def _reversed_edges(self) -> Iterator[LookAlike]:
+        for child, parents in enumerate(self.patterns.parents):
+            for parent in parents:
+                makes_cycle = self.patterns.ancestors[list(parents), parent].any()
+                if {child, parent} & self._involved and not makes_cycle and self._touch_all({child, parent}):
+                    yield from self._if_mended("reversed_edge", ((parent, child), (child, parent)))
+
+    def _if_mended(self, kind: ExplanationKind, move: Move) -> Iterator[LookAlike]:
+        """Yield the change of an edge if the tests pass after it."""
+        before = self.evidence.within
+        after = independence_tests(self.residuals, moved(before.parents, move), before)
+        new = (after.corrected < np.log(self.evidence.alpha)) & (
+            before.corrected >= np.log(self.evidence.alpha)
+        )
+        retested = self.failed & after.tested
+        if not new.any() and not (after.z[retested] > MARGIN).any():
+            # A hidden cause of two has one free number, as a new edge has. A reversal has none.
+            is_simpler = len(self.children) > 2 or kind == "reversed_edge"
+            yield LookAlike(kind, move[-1], is_simpler and bool(retested.any()))
+
+    def _selections(self) -> Iterator[LookAlike]:
+        """Selection links the selected variables and all their ancestors, but only through the selected."""
+        involved = sorted(self._involved)
+        last = {variable for variable in involved if not self.patterns.ancestors[involved, variable].any()}
+        for selected in [*map(set, self._clearest), *([last] if len(last) > 2 else [])]:
+            linked = self._with_ancestors(selected)
+            if self._involved <= linked and self._narrows_a_sum(selected):
+                cleared = self._cleared_by_selection(selected, linked)
+                if cleared is not None and (cleared or self.children <= selected):
+                    yield LookAlike("selection", tuple(sorted(selected)), len(self.children) > 2)
+                    return
+
+    def _narrows_a_sum(self, selected: set[int]) -> bool:
+        """Under selection, the three correlations of a triple multiply to a negative number."""
+        within, block = self.evidence.within, np.ix_(sorted(selected), sorted(selected))
+        linear = (self.failed & (within.features == 0) & (within.features.T == 0))[block]
+        signs = np.sign(within.correlations[block]) * linear
+        triples = np.trace(np.linalg.matrix_power(1.0 * linear, 3))
+        return len(selected) < 3 or (triples > 0 and np.trace(np.linalg.matrix_power(signs, 3)) == -triples)
+
+    def _cleared_by_selection(self, selected: set[int], linked: set[int]) -> bool | None:
+        """Test the variables given their neighbours in the moral graph.
+
+        Return None if that fails, and otherwise whether it made any failed test pass.
+        """
+        parents = self.patterns.parents
+        cliques = [selected, *({variable, *parents[variable]} for variable in linked)]
+        cleared = False
+        for variable in sorted(selected) + sorted(self._involved - selected):
+            blanket = set().union(*(clique for clique in cliques if variable in clique))
+            others = sorted(linked - blanket)
+            if others:
+                given = tuple(sorted(blanket - {variable}))
+                found = z_scores(tests_given(self.residuals, parents, variable, given, others).log_pvalues)
+                if found.max() > MARGIN:
+                    return None
+                cleared = cleared or bool(self.failed[variable, others].any())
+        return cleared
+
+    def _noisy_parents(self) -> Iterator[LookAlike]:
+        """A parent's error links its children with each other and with its own ancestors."""
+        parents = self.patterns.parents
+        for noisy in sorted({parent for child in self.children for parent in parents[child]}):
+            children = {child for child, causes in enumerate(parents) if noisy in causes}
+            is_number = self.residuals.panel.kinds[noisy] is not Kind.CATEGORICAL
+            # The error acts as a hidden cause of the parent and its children.
+            if (
+                is_number
+                and not (self.failed & ~self.patterns.may_fail([frozenset({noisy, *children})])).any()
+            ):
+                yield from self._if_error_fits(noisy, children)
+
+    def _if_error_fits(self, noisy: int, children: set[int]) -> Iterator[LookAlike]:
+        """Yield the noisy parent if one error variance removes the partial covariances of a linear model."""
+        parents, ancestors = self.patterns.parents, self.patterns.ancestors
+        pairs = [(child, parent) for child in sorted(children) for parent in parents[noisy]]
+        pairs += [(a, b) if ancestors[a, b] else (b, a) for a, b in combinations(sorted(children), 2)]
+        pairs = [(child, other) for child, other in pairs if other not in parents[child]]
+        if not pairs:
+            return
+        z = np.abs([self._z_by_error(noisy, child, other) for child, other in pairs])
+        if z[:, 0].max() > MARGIN and z.max(axis=0).min() < MARGIN:
+            upstream = {
+                child
+                for (child, other), row in zip(pairs, z, strict=True)
+                if other in parents[noisy] and row[0] > MARGIN
+            }
+            yield LookAlike("noisy_parent", (noisy,), len(upstream) > 1)
+
+    def _z_by_error(self, noisy: int, child: int, other: int) -> Floats:
+        """Return the z-score of two variables' partial covariance, for a grid of error variances from zero."""
+        panel, given = self.residuals.panel, self.patterns.parents[child]
+        variables = [child, other, *given]
+        values = panel.centred(np.stack([panel.terms(variable)[:, 0] for variable in variables], axis=1))
+        observed = (values @ values.swapaxes(1, 2)).sum(axis=0) / panel.rows + 1e-9 * np.eye(len(variables))
+        place = variables.index(noisy)
+        corrected = np.tile(observed, (400, 1, 1))
+        corrected[:, place, place] -= np.linspace(0, 0.99, len(corrected)) * observed[place, place]
+        slopes = np.linalg.solve(corrected[:, 2:, 2:], corrected[:, 2:, :2])
+        weights = np.concatenate([np.tile(np.eye(2), (len(slopes), 1, 1)), -slopes], axis=1)
+        covariance = (weights.swapaxes(1, 2) @ corrected @ weights)[:, 0, 1]
+        variances = np.einsum("gij,ik,gkj->gj", weights, observed, weights)
+        z = covariance / np.sqrt(variances.prod(axis=1)) * self.evidence.z_per_correlation
+        # The true values must still have a covariance matrix.
+        true = [0, *range(2, len(variables))]
+        return np.where(np.linalg.eigvalsh(corrected[:, true][:, :, true])[:, 0] > 0, z, np.inf)

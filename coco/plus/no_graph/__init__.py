@@ -1,0 +1,1 @@
+"""CoCo+ where the graph is unknown, or known only in part."""

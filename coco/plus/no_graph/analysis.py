@@ -1,0 +1,96 @@
+"""CoCo+ with no graph, or with only tiers or some edges. An edge that may exist is never evidence."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from coco.data import Kind, MultiContextData
+from coco.errors import InputError
+from coco.knowledge import Knowledge
+from coco.plus.additive import MODELLED_ROWS, Moments
+from coco.plus.analysis import Account, Analysis, clearest_tests
+from coco.plus.causes import CauseSearch
+from coco.plus.constants import BETWEEN_SHARE
+from coco.plus.dags import adjacency
+from coco.plus.evidence import Evidence
+from coco.plus.no_graph.cause import Cause
+from coco.plus.no_graph.comovement import orderless_comovement
+from coco.plus.no_graph.constraints import Constraints
+from coco.plus.no_graph.search import learn
+from coco.plus.no_graph.thinning import nearly_independent_rows
+from coco.plus.panel import Panel
+from coco.plus.residuals import Residuals
+from coco.plus.summaries import SummaryTest
+from coco.plus.within import Within, independence_tests
+from coco.plus.witnesses import Witnesses
+
+MAX_VARIABLES = 60
+
+MAY_BE_EDGE = "The two are dependent. With no graph, a direct effect and a hidden cause look alike here."
+ASSUMPTION = (
+    "With no full graph, a hidden cause is found within contexts only if one hidden variable fits three or "
+    "more continuous children far better than any additive edges do. That threshold is set by simulation."
+)
+
+
+def analyse_without_graph(
+    data: MultiContextData,
+    knowledge: Knowledge,
+    residuals: Residuals,
+    alpha: float,
+    required_lead: float,
+    rng: Generator,
+) -> Analysis:
+    """Let a fitted hidden variable compete with edges, and test the co-movement that no order explains."""
+    if len(data.variables) > MAX_VARIABLES:
+        raise InputError(
+            f"With no full graph, coco_plus takes at most {MAX_VARIABLES} variables, and the data has "
+            f"{len(data.variables):,}. Supply a graph, or fewer columns."
+        )
+    constraints = Constraints.of(knowledge, data.variables)
+    eligible = constraints.tiers >= 0
+    sample = nearly_independent_rows(data)
+    modelled = Residuals(Panel(sample, MODELLED_ROWS))
+    continuous = frozenset(v for v in np.flatnonzero(eligible).tolist() if _has_density(sample, v))
+    moments = Moments(modelled.panel, rng, constraints.prior)
+    parents, fitted = learn(moments, modelled, continuous, alpha, required_lead)
+    accounts = [
+        _fitted_account(Witnesses(sample, modelled), cause, [child for child in children if eligible[child]])
+        for cause, children in fitted
+    ]
+
+    between = orderless_comovement(residuals, constraints, parents, rng)
+    between = replace(between, pvalues=np.minimum(between.pvalues / BETWEEN_SHARE, 1))
+    evidence = Evidence(Within.untested(constraints.earlier), between, alpha)
+    search = CauseSearch(evidence, residuals, eligible)
+    for children in search.best():
+        known = [index for index, each in enumerate(accounts) if children.issubset(each.addition[1])]
+        if known:
+            accounts[known[0]] = replace(accounts[known[0]], seen="both")
+        else:
+            members, siblings = sorted(children), search.patterns.siblings([children])
+            testimonies = clearest_tests(Witnesses(data, residuals), evidence, members, siblings, siblings)
+            accounts.append(Account(("hidden_cause", tuple(members)), "between", testimonies))
+
+    learned = independence_tests(residuals, parents)
+    joined = adjacency(parents) | adjacency(parents).T
+    cleared = learned.tested & ~joined & (learned.corrected >= np.log(alpha))
+    return Analysis(evidence, accounts, parents, MAY_BE_EDGE, cleared, [ASSUMPTION], hints=learned.z)
+
+
+def _has_density(data: MultiContextData, variable: int) -> bool:
+    """A hidden variable would gain from the mere steps of a variable with a value that many rows share."""
+    commonest = np.unique(data.values[:, variable], return_counts=True)[1].max()
+    return data.kinds[variable] is Kind.CONTINUOUS and bool(commonest < len(data.values) / 10)
+
+
+def _fitted_account(witnesses: Witnesses, cause: Cause, children: list[int]) -> Account:
+    residuals, testimonies = witnesses.residuals, {}
+    tests = cause.membership(residuals)
+    for child in children:
+        others = tuple(other for other in cause.children if other != child)
+        pvalue = min(float(np.exp(tests[child].log_pvalues[0])) * len(tests), 1)
+        test = SummaryTest(child, others, cause.summary(child, residuals), tests[child], pvalue)
+        testimonies[child] = witnesses.of_summary(test, cause.parents[child])
+    return Account(("hidden_cause", tuple(children)), "within", testimonies)

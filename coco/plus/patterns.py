@@ -1,0 +1,72 @@
+"""Which tests can fail if hidden causes are added to a DAG, by d-separation."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from coco.arrays import Bools, Ints
+from coco.plus.dags import Parents, adjacency, ancestry
+
+Children = frozenset[int]  # of one hidden cause
+
+
+class Patterns:
+    """A child's residual holds the hidden cause, less what the child's parents reveal of it.
+
+    Where the cause also acts on an ancestor, the parents are colliders, and bring the noise of further
+    ancestors into the residual. Two residuals can be dependent only if they hold something in common.
+    """
+
+    def __init__(self, parents: Parents) -> None:
+        self.parents = parents
+        self.ancestors = ancestry(parents) & ~np.eye(len(parents), dtype=bool)
+        self._families = adjacency(parents) | np.eye(len(parents), dtype=bool)
+        self._components = cache(self._find_components)
+
+    def _find_components(self, variable: int) -> Ints:
+        """Label the ancestors whose noise terms are dependent given the variable's parents alike."""
+        ancestors = np.flatnonzero(self.ancestors[variable])
+        unknown = np.setdiff1d(ancestors, self.parents[variable])
+        families = self._families[np.ix_(ancestors, unknown)].astype(np.float32)
+        labels = np.full(len(self.parents), -1)
+        labels[ancestors] = connected_components(csr_array(families @ families.T), directed=False)[1]
+        return labels
+
+    def siblings(self, causes: Sequence[Children]) -> Bools:
+        """Return the pairs that share one of the causes."""
+        members = self._members(causes).astype(np.float32)
+        return members.T @ members > 0
+
+    def may_fail(self, causes: Sequence[Children]) -> Bools:
+        """Return the pairs whose tests may fail: siblings, and the side effects of colliders."""
+        members, count = self._members(causes), len(self.parents)
+        children = np.flatnonzero(members.any(axis=0))
+        held = np.zeros((len(children), count + len(causes)), dtype=np.float32)  # noise terms, then causes
+        for row, child in zip(held, children.tolist(), strict=True):
+            row[:count], row[count:] = self._held(child, members)
+            row[child] = 1
+        pairs = np.zeros((count, count), dtype=bool)
+        pairs[children] = held[:, :count] > 0
+        pairs[np.ix_(children, children)] = held @ held.T > 0
+        return pairs | pairs.T
+
+    def _held(self, child: int, members: Bools) -> tuple[Bools, Bools]:
+        """Return the ancestors whose noise the child's residual holds, and the causes that it holds."""
+        labels, causes = self._components(child), members[:, child]
+        while True:
+            reached = np.zeros(len(labels) + 1, dtype=bool)
+            reached[labels[members[causes].any(axis=0)]] = True
+            noises = reached[labels] & (labels >= 0)
+            wider = causes | (members & noises).any(axis=1)
+            if (wider == causes).all():
+                return noises, causes
+            causes = wider
+
+    def _members(self, causes: Sequence[Children]) -> Bools:
+        members = np.zeros((len(causes), len(self.parents)), dtype=bool)
+        for row, children in zip(members, causes, strict=True):
+            row[list(children)] = True
+        return members

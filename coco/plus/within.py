@@ -1,0 +1,109 @@
+"""The test within contexts: a variable's residual is independent of everything but its descendants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from coco.arrays import Bools, Floats, Ints
+from coco.parallel import progress
+from coco.plus.dags import Parents, ancestry, causal_order
+from coco.plus.products import Stack, Tests, product_tests, z_scores
+from coco.plus.residuals import Residual, Residuals, unpredicted
+
+
+@dataclass(frozen=True)
+class Within:
+    """The tests of the independences that a DAG implies. Each matrix is symmetric, over the variables."""
+
+    parents: Parents
+    tested: Bools
+    log_pvalues: Floats  # each for itself, and 0 where there is no test
+    correlations: Floats
+    features: Ints  # the feature of the row's variable that shows the dependence; not symmetric
+
+    @classmethod
+    def untested(cls, parents: Parents) -> "Within":
+        zeros = np.zeros((len(parents),) * 2)
+        return cls(parents, zeros > 0, zeros, zeros, zeros.astype(np.int64))
+
+    def only(self, pairs: Bools) -> "Within":
+        """Return the tests of these pairs alone."""
+        tested = self.tested & pairs
+        return replace(self, tested=tested, log_pvalues=self.log_pvalues * tested)
+
+    @cached_property
+    def corrected(self) -> Floats:
+        """The log p-values with Bonferroni's correction for the number of tests."""
+        return np.minimum(self.log_pvalues + np.log(max(self.tested.sum() // 2, 1)), 0)
+
+    @cached_property
+    def z(self) -> Floats:
+        return z_scores(self.log_pvalues)
+
+
+def independence_tests(residuals: Residuals, parents: Parents, earlier: Within | None = None) -> Within:
+    """Test each variable against those before it. Tests that no change affects are taken from `earlier`."""
+    count, order = len(parents), causal_order(parents)
+    log_pvalues = earlier.log_pvalues.copy() if earlier else np.zeros((count, count))
+    correlations = earlier.correlations.copy() if earlier else np.zeros((count, count))
+    features = earlier.features.copy() if earlier else np.zeros((count, count), dtype=np.int64)
+    changed = {v for v in range(count) if not earlier or earlier.parents[v] != parents[v]}
+
+    def record(variable: int, others: Sequence[int], tests: Tests) -> None:
+        log_pvalues[variable, others] = log_pvalues[others, variable] = tests.log_pvalues
+        correlations[variable, others] = correlations[others, variable] = tests.correlations
+        features[variable, others], features[others, variable] = tests.features.T
+
+    near = [sorted({*causes}.union(*(parents[cause] for cause in causes))) for causes in parents]
+    near_tests = {}
+    for variable in progress("Residuals", iterable=order):
+        residuals.of(variable, parents[variable])
+        if near[variable] and changed & {variable, *near[variable]}:
+            near_tests[variable] = tests_given(
+                residuals, parents, variable, parents[variable], near[variable]
+            )
+
+    families = [residuals.of(*family) for family in enumerate(parents)]
+    misfits, ancestors = np.array([family.misfit for family in families]), ancestry(parents)
+    stack = None if earlier else Stack.of([families[variable] for variable in order])
+    for place, variable in enumerate(order):
+        others = [other for other in order[:place] if variable in changed or other in changed]
+        if others:
+            against = stack.first(place) if stack else Stack.of([families[other] for other in others])
+            # Two regressions' errors can agree only if their parents depend on each other.
+            related = ancestors[others][:, ancestors[variable]].any(axis=1)
+            theirs = np.where(ancestors[variable, others], misfits[variable], misfits[others] * related)
+            misfit = np.sqrt(misfits[variable] * theirs)
+            record(variable, others, product_tests(residuals.panel, families[variable], against, misfit))
+    for variable, tests in near_tests.items():
+        record(variable, near[variable], tests)
+
+    varies = np.array([family.features.any() for family in families])
+    tested = np.outer(varies, varies) & ~np.eye(count, dtype=bool)
+    for child, causes in enumerate(parents):
+        # Across an edge, there is something to test only if the parent has a parent that the child lacks.
+        shielded = [cause for cause in causes if set(parents[cause]) <= set(causes)]
+        tested[child, shielded] = tested[shielded, child] = False
+    return Within(parents, tested, log_pvalues * tested, correlations * tested, features)
+
+
+def tests_given(
+    residuals: Residuals, parents: Parents, variable: int, given: tuple[int, ...], others: Sequence[int]
+) -> Tests:
+    """Test whether the variable is independent of the others' residuals, given some variables."""
+    own = residuals.of(variable, given)
+    theirs = [residual_given(residuals, parents, other, variable, given) for other in others]
+    return product_tests(residuals.panel, own, Stack.of(theirs), own.misfit)
+
+
+def residual_given(
+    residuals: Residuals, parents: Parents, other: int, variable: int, given: tuple[int, ...]
+) -> Residual:
+    """Return the residual of `other`, less what the regression of `variable` on `given` predicts of it.
+
+    That leaves the sum of their products as it is, but gives it its true and smaller variance.
+    """
+    theirs = residuals.of(other, parents[other])
+    return unpredicted(theirs.features, theirs.shares, residuals.regression(variable, given))
