@@ -8,6 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from coco.data import Kind, MultiContextData
+from coco.dependent_rows import has_dependent_rows
 
 
 def cluster_reused_rows(data: MultiContextData) -> MultiContextData:
@@ -16,7 +17,7 @@ def cluster_reused_rows(data: MultiContextData) -> MultiContextData:
     A chance dependence among such rows recurs in every context, and must count once. Only columns in which
     no value recurs within a context are used, and the rows must match up alike in all of them.
     """
-    if data.clusters is not None or len(data.contexts) < 2:
+    if has_dependent_rows(data) or len(data.contexts) < 2:
         return data
     rows, contexts = np.arange(len(data.values)), data.context_index
     sources, targets = [], []

@@ -51,7 +51,7 @@ def comovement_tests(descriptions: Mapping[int, Description], testable: Bools, r
     pvalues, z = np.ones(tested.shape), np.zeros(tested.shape)
     used = np.flatnonzero(tested.any(axis=0))
     if len(used):
-        statistics = Statistics([descriptions[variable] for variable in used])
+        statistics = Statistics([descriptions[variable] for variable in used.tolist()])
         pairs = np.ix_(used, used)
         work = contexts * COMPONENTS**2 * (tested.sum() + len(used))
         for draws in (FIRST_DRAWS, int(np.clip(WORK // work, FEWEST_DRAWS, MOST_DRAWS))):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from coco.arrays import Bools, Floats
-from coco.plus.constants import CAUSE_COST
+from coco.plus.constants import CAUSE_COST, TOLERANCE
 from coco.plus.dags import positions
 from coco.plus.evidence import Evidence
 from coco.plus.linear_model import LinearModel
@@ -15,6 +15,7 @@ from coco.plus.patterns import Children, Patterns
 from coco.plus.residuals import Residuals
 
 MAX_STEPS = 200  # each accounts for at least one failed test
+EARLIER_DISCOUNT = 0.7  # a test across an edge is noisier than the test of the instrument behind it
 TIE = CAUSE_COST / 2  # costs that differ by less are about the same
 
 Causes = list[Children]
@@ -41,7 +42,7 @@ class CauseSearch:
 
     def best(self) -> Causes:
         """Return causes that account for the failed tests, and that no small change makes cheaper."""
-        causes = self._cover()
+        causes = [part for children in self._cover() for part in self._by_trace(children)]
         for _ in range(MAX_STEPS):
             cheaper = min(self._neighbours(causes), key=self.cost, default=causes)
             if self.cost(cheaper) > self.cost(causes) - TIE:
@@ -100,6 +101,12 @@ class CauseSearch:
             causes = min(map(self._pruned, self._options(causes, pair)), key=self._pattern_cost)
         return causes
 
+    def _by_trace(self, children: Children) -> list[Children]:
+        """Return a set that fails within contexts and one that fails between them, if one child joins them."""
+        within = _linked(children, self.evidence.failed_within)
+        between = _linked(children, self.evidence.failed_between)
+        return [within, between] if within and between and len(within & between) < 2 else [children]
+
     def _options(self, causes: Causes, pair: Children) -> Iterator[Causes]:
         yield [*causes, self._grown(pair, causes)]
         touched = [children for children in causes if children & pair]
@@ -126,15 +133,10 @@ class CauseSearch:
         needed = self.failed & self.patterns.may_fail(causes)
         for index in range(len(causes)):
             for child in self._doubtful(causes, index):
-                fewer = [*causes[:index], self._witnessed(causes[index] - {child}), *causes[index + 1 :]]
+                fewer = [*causes[:index], _linked(causes[index] - {child}, self.failed), *causes[index + 1 :]]
                 if not (needed & ~self.patterns.may_fail(fewer)).any():
                     causes = fewer
         return [children for children in causes if children]
-
-    def _witnessed(self, children: Children) -> Children:
-        """Return the children that fail a test with another one."""
-        members = np.array(sorted(children), dtype=np.int64)
-        return frozenset(members[self.failed[np.ix_(members, members)].any(axis=0)].tolist())
 
     def _doubtful(self, causes: Causes, index: int) -> list[int]:
         """Return the children of one cause whose failed tests might all have another reason."""
@@ -148,13 +150,12 @@ class CauseSearch:
     def _support(self, child: int, members: Sequence[int], doubtful: Sequence[int]) -> float:
         """Of two about equal candidates the later one stays, as an instrument and its treatment would tie."""
         is_earlier = self.patterns.ancestors[doubtful, child].any()
-        return float(self.evidence.z[child, members].max()) - is_earlier
+        return float(self.evidence.z[child, members].max()) * (EARLIER_DISCOUNT if is_earlier else 1)
 
     def _neighbours(self, causes: Causes) -> Iterator[Causes]:
         """Yield the valid explanations that differ in one child, or by splitting or joining causes."""
-        misfits = (
-            self.cost(causes) - sum(CAUSE_COST * (1 + len(c)) for c in causes) > TIE
-        )  # otherwise only a simpler explanation can be cheaper
+        # Unless something speaks against the causes, only a simpler explanation can be cheaper.
+        misfits = self.cost(causes) > sum(CAUSE_COST * (1 + len(children)) for children in causes) + TIE
         options = []
         for index, children in enumerate(causes):
             changes = [children - {child} for child in self._doubtful(causes, index)]
@@ -184,12 +185,8 @@ class CauseSearch:
             rest = np.array(sorted(children - common))
             if len(rest) + 2 * len(common) >= 4:
                 block = np.ix_(rest, rest)
-                links = (
-                    np.where(
-                        within.tested[block], np.abs(within.correlations[block]), self._sizes[block].mean()
-                    )
-                    + 1e-3
-                )
+                sizes = np.abs(within.correlations[block]) + TOLERANCE
+                links = np.where(within.tested[block], sizes, sizes.mean())
                 side = np.linalg.eigh(np.diag(links.sum(axis=1)) - links)[1][:, 1] > 0  # Fiedler's vector
                 yield common.union(rest[side].tolist()), common.union(rest[~side].tolist())
 
@@ -199,6 +196,15 @@ class CauseSearch:
 
     def _is_valid(self, option: Causes, current: Causes) -> bool:
         """Return whether every child has a failed test, and no failed test is newly left open."""
-        if any(self._witnessed(children) != children for children in option):
+        if any(
+            _linked(children, self.failed) != children or len(self._by_trace(children)) > 1
+            for children in option
+        ):
             return False
         return not (self.failed & self.patterns.may_fail(current) & ~self.patterns.may_fail(option)).any()
+
+
+def _linked(children: Children, failed: Bools) -> Children:
+    """Return the children that fail a test with another one."""
+    members = np.array(sorted(children), dtype=np.int64)
+    return frozenset(members[failed[np.ix_(members, members)].any(axis=0)].tolist())

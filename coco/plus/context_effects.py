@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coco.arrays import Floats
+from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData
 from coco.detection import PoolingEffect
 from coco.plus.constants import MARGIN
@@ -24,7 +24,7 @@ def context_effects(data: MultiContextData) -> dict[str, float]:
             centred = target - target.mean()
             total += centred @ centred
             between += np.sum(np.bincount(contexts, centred) ** 2 / np.maximum(sizes, 1))
-        within = (total - between) * (len(values) - 1) / max(len(values) - np.count_nonzero(sizes), 1)
+        within = (total - between) * (len(values) - 1) / max(len(values) - int(np.count_nonzero(sizes)), 1)
         shares[name] = float(np.clip(1 - within / total, 0, 1)) if total > 0 else 0.0
     return shares
 
@@ -49,7 +49,7 @@ def pooling_effects(data: MultiContextData, panel: Panel) -> tuple[PoolingEffect
     )
 
 
-def _correlations(values: Floats, known: Floats, starts: Floats) -> Floats:
+def _correlations(values: Floats, known: Bools, starts: Ints) -> Floats:
     """Return the correlations of variables × rows, centred in the groups of rows that begin at `starts`."""
     counts = np.add.reduceat(known, starts, axis=1, dtype=np.int64)
     means = np.add.reduceat(values, starts, axis=1) / np.maximum(counts, 1)

@@ -5,6 +5,7 @@ from functools import cache
 from graphlib import TopologicalSorter
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from coco.arrays import Bools
 from coco.graph import Graph
@@ -93,6 +94,6 @@ def _toggled(causes: tuple[int, ...], parent: int) -> tuple[int, ...]:
     return tuple(sorted({*causes} ^ {parent}))
 
 
-def positions(chosen: Bools) -> set[int]:
+def positions(chosen: ArrayLike) -> set[int]:
     """Return the variables that a mask marks."""
     return set(np.flatnonzero(chosen).tolist())

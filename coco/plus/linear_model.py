@@ -103,6 +103,6 @@ def _correlations(residuals: Residuals, families: Sequence[tuple[int, tuple[int,
 
 
 def _first_loadings(correlations: Floats, children: Floats) -> Floats:
-    """Return loadings to start from: the leading component of the children's correlations."""
-    sizes, axes = np.linalg.eigh((correlations - np.eye(len(children))) * np.outer(children, children))
-    return axes[:, -1] * np.sqrt(max(sizes[-1], 0)) + 0.01
+    """Return loadings to start from, with the signs of the leading component."""
+    axis = np.linalg.eigh((correlations - np.eye(len(children))) * np.outer(children, children))[1][:, -1]
+    return np.copysign(0.5, axis)  # a small loading would start at a saddle point

@@ -16,7 +16,7 @@ from coco.data import Kind
 from coco.detection import ExplanationKind
 from coco.plus.causes import CauseSearch
 from coco.plus.constants import MARGIN
-from coco.plus.dags import Move, moved, positions
+from coco.plus.dags import Move, causal_order, gain, moved, positions
 from coco.plus.patterns import Children
 from coco.plus.products import z_scores
 from coco.plus.within import independence_tests, tests_given
@@ -72,15 +72,35 @@ class LookAlikes:
     @cached_property
     def _clearest(self) -> list[tuple[int, int]]:
         """The pairs whose tests failed most clearly."""
-        pairs = map(tuple, np.argwhere(np.triu(self.failed)).tolist())
+        pairs = [(a, b) for a, b in np.argwhere(np.triu(self.failed)).tolist()]
         return sorted(pairs, key=lambda pair: -self.evidence.within.z[pair])[:CANDIDATES]
 
     def _reversed_edges(self) -> Iterator[LookAlike]:
+        """Several reversals may imply the same tests. Those that leave the least noise come first."""
+        moves: list[Move] = []
         for child, parents in enumerate(self.patterns.parents):
             for parent in parents:
                 makes_cycle = self.patterns.ancestors[list(parents), parent].any()
                 if {child, parent} & self._involved and not makes_cycle and self._touch_all({child, parent}):
-                    yield from self._if_mended("reversed_edge", ((parent, child), (child, parent)))
+                    moves.append(((parent, child), (child, parent)))
+        for move in sorted(
+            filter(self._clears_the_clearest, moves),
+            key=lambda move: -gain(self.patterns.parents, move, self._fit),
+        ):
+            yield from self._if_mended("reversed_edge", move)
+
+    def _clears_the_clearest(self, move: Move) -> bool:
+        """Make one test, which rules out most reversals at a fraction of the cost of all."""
+        parents = moved(self.patterns.parents, move)
+        earlier, later = sorted(self._clearest[0], key=causal_order(parents).index)
+        tests = tests_given(self.residuals, parents, later, parents[later], [earlier])
+        return bool(z_scores(tests.log_pvalues)[0] <= MARGIN)
+
+    def _fit(self, variable: int, parents: tuple[int, ...]) -> float:
+        left = self.residuals.regression(variable, parents).residuals(
+            self.residuals.panel.terms(variable)[:, :1]
+        )
+        return -float(np.log(np.sum(left**2) + 1e-12))
 
     def _if_mended(self, kind: ExplanationKind, move: Move) -> Iterator[LookAlike]:
         """Yield the change of an edge if the tests pass after it."""
@@ -110,7 +130,7 @@ class LookAlikes:
     def _narrows_a_sum(self, selected: set[int]) -> bool:
         """Under selection, the three correlations of a triple multiply to a negative number."""
         within, block = self.evidence.within, np.ix_(sorted(selected), sorted(selected))
-        linear = (self.failed & (within.features == 0) & (within.features.T == 0))[block]
+        linear = (self.failed & within.is_linear)[block]
         signs = np.sign(within.correlations[block]) * linear
         triples = np.trace(np.linalg.matrix_power(1.0 * linear, 3))
         return len(selected) < 3 or (triples > 0 and np.trace(np.linalg.matrix_power(signs, 3)) == -triples)
@@ -165,7 +185,7 @@ class LookAlikes:
             yield LookAlike("noisy_parent", (noisy,), len(upstream) > 1)
 
     def _z_by_error(self, noisy: int, child: int, other: int) -> Floats:
-        """Return the z-score of two variables' partial covariance, for a grid of error variances from zero."""
+        """Return the z-score of a partial covariance, for a grid of error variances that starts at zero."""
         panel, given = self.residuals.panel, self.patterns.parents[child]
         variables = [child, other, *given]
         values = panel.centred(np.stack([panel.terms(variable)[:, 0] for variable in variables], axis=1))

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, log_ndtr, ndtri_exp, xlogy
+from scipy.special import chdtrc, log_ndtr, ndtri_exp
 
-from coco.arrays import Floats, Ints
+from coco.arrays import Bools, Floats, Ints
 from coco.plus.constants import TOLERANCE
 from coco.plus.panel import Panel, Reals
 from coco.plus.residuals import Residual
 
 CONTEXTWISE_SHARE = 1 / 8  # of the level, for a dependence whose sign or presence varies with the context
-VARYING = -1  # in place of a feature, where that is the clearest dependence
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,8 @@ class Tests:
 
     log_pvalues: Floats
     correlations: Floats  # of the two features that depend on each other most clearly
-    features: Ints  # which two: the one residual's and the other's, or VARYING twice
+    features: Ints  # which two: the one residual's and the other's
+    varies: Bools  # whether it shows best context by context; the correlation is then a root mean square
 
 
 def product_tests(panel: Panel, own: Residual, others: Stack, misfit: Floats | float = 0.0) -> Tests:
@@ -79,25 +79,31 @@ def product_tests(panel: Panel, own: Residual, others: Stack, misfit: Floats | f
     slack = (TOLERANCE + np.broadcast_to(misfit, len(counts)))[owner] * scale
     total = sums.sum(axis=0)
     z = total / np.sqrt(variance + slack**2)
-    log_pvalues = log_ndtr(-np.abs(z)) + np.log(2 / np.outer(own.shares, others.shares))
+    log_pvalues, correlations = log_ndtr(-np.abs(z)) + np.log(2), total / scale
 
-    rows = log_pvalues.argmin(axis=0)
-    least = log_pvalues[rows, np.arange(len(owner))]
-    columns = np.lexsort((least, owner))[starts]
-    combined, features = least[columns], np.column_stack([rows[columns], columns - starts])
-    correlations = (total / scale)[rows[columns], columns]
-
+    varies = np.zeros(z.shape, dtype=bool)
     if len(sums) > 1 and panel.cluster_labels is None:
-        variances = np.maximum(observed[:, 0, starts], expected[:, 0, starts]) + 1e-12
-        freedom = np.maximum((variances > 1e-9).sum(axis=0), 1)
-        variances += (slack[0, starts] * variances / variances.sum(axis=0)) ** 2
-        chi = np.sum(sums[:, 0, starts] ** 2 / variances, axis=0)
-        varying = np.log(chdtrc(freedom, chi) + 1e-300) - np.log(CONTEXTWISE_SHARE)
-        combined -= np.log1p(-CONTEXTWISE_SHARE)
-        clearer = varying < combined
-        combined[clearer], features[clearer] = varying[clearer], VARYING
-        correlations[clearer] = np.sqrt(np.maximum(chi - freedom, 0) / panel.rows)[clearer]
-    return Tests(np.minimum(combined, 0), correlations, features)
+        contextwise, excess = _contextwise_tests(sums, np.maximum(observed, expected), slack)
+        log_pvalues -= np.log1p(-CONTEXTWISE_SHARE)
+        varies = contextwise - np.log(CONTEXTWISE_SHARE) < log_pvalues
+        log_pvalues[varies] = contextwise[varies] - np.log(CONTEXTWISE_SHARE)
+        correlations[varies] = np.sqrt(excess[varies] / panel.rows)
+
+    log_pvalues -= np.log(np.outer(own.shares, others.shares))
+    columns = np.lexsort((log_pvalues.min(axis=0), owner))[starts]
+    best = log_pvalues.argmin(axis=0)[columns], columns
+    features = np.column_stack([best[0], columns - starts])
+    return Tests(np.minimum(log_pvalues[best], 0), correlations[best], features, varies[best])
+
+
+def _contextwise_tests(sums: Floats, variances: Floats, slack: Floats) -> tuple[Floats, Floats]:
+    """Return the log p-value of the sum over contexts of the squared z-scores, and its excess over chance."""
+    freedom = np.maximum((variances > 1e-9).sum(axis=0), 1)
+    variances = variances + (slack * variances / (variances.sum(axis=0) + 1e-12)) ** 2 + 1e-12
+    chi = np.sum(sums**2 / variances, axis=0)
+    pvalues, large = np.ones(chi.shape), chi > freedom + np.sqrt(2 * freedom)  # the others cannot matter
+    pvalues[large] = chdtrc(freedom[large], chi[large])
+    return np.log(pvalues + 1e-300), np.maximum(chi - freedom, 0)
 
 
 def z_scores(log_pvalues: Floats) -> Floats:
@@ -109,12 +115,11 @@ def _poisson_variance(observed: Floats, expected: Floats) -> Floats:
     """Return a variance between the two estimates that makes the squared z-score a likelihood ratio.
 
     For two rare events, `observed` counts their coincidences and `expected` is its mean. The sandwich
-    estimate alone would call it a sure sign of dependence if they never coincided.
+    estimate alone would call it a sure sign of dependence if they never coincided, so it never lowers this.
     """
     expected = expected + 1e-12
-    ratio = observed / expected
-    ratio[np.abs(ratio - 1) < 1e-3] = 1 + 1e-3
-    return expected * (ratio - 1) ** 2 / (2 * (xlogy(ratio, ratio) - ratio + 1))
+    ratio = np.maximum(observed / expected, 1.001)
+    return expected * (ratio - 1) ** 2 / (2 * (ratio * np.log(ratio) - ratio + 1))
 
 
 def _cluster_variance(panel: Panel, own: Residual, others: Stack) -> Floats:

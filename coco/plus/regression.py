@@ -7,9 +7,9 @@ from math import prod
 
 import numpy as np
 
-from coco.arrays import Bools, Floats
+from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind
-from coco.plus.constants import MAX_FUNCTIONS, ROWS_PER_FUNCTION, TERMS
+from coco.plus.constants import MARGIN, MAX_FUNCTIONS, ROWS_PER_FUNCTION, TERMS
 from coco.plus.panel import Panel
 
 Function = tuple[int | None, Floats]  # the parent that it depends on alone, if one, and blocks × rows
@@ -69,11 +69,12 @@ class Regression:
         left = self.residuals(targets)
         if not self.panel.is_series:
             return left
-        longest = self.sizes.max()
-        order = max(int(min(10 * np.log10(longest + 1), longest / ROWS_PER_FUNCTION)), 1)  # as in R's ar()
         causes = [_lagged(self.basis[:, term], 1) for term in range(1, 1 + len(self.parents))]
         for target in left.swapaxes(0, 1):
-            past = self.residuals(np.stack([*causes, *(_lagged(target, k + 1) for k in range(order))], 1))
+            lags = _autocorrelated_lags(target, self.sizes)
+            if not lags:
+                continue
+            past = self.residuals(np.stack([*causes, *(_lagged(target, lag) for lag in lags)], axis=1))
             gram = (past @ past.swapaxes(1, 2)).sum(axis=0) + 1e-9 * np.eye(past.shape[1])
             target -= np.linalg.solve(gram, (past @ target[:, :, None]).sum(axis=0))[:, 0] @ past
         return left
@@ -88,6 +89,14 @@ class Regression:
         signs = np.random.default_rng(0).choice([-1.0, 1.0], (8, labels.max() + 1))
         probes = signs[:, labels].swapaxes(0, 1) * self.mask[:, None]
         return float(1 - np.sum(self.residuals(probes) ** 2) / max(np.sum(probes**2), 1))
+
+
+def _autocorrelated_lags(values: Floats, sizes: Ints) -> list[int]:
+    """Return the lags with a clear autocorrelation, up to the longest that R's ar() would try."""
+    longest = max(int(min(10 * np.log10(sizes.max() + 1), sizes.max() / ROWS_PER_FUNCTION)), 1)
+    least = MARGIN * np.sum(values**2) / np.sqrt(max(sizes.sum(), 1))
+    lags = range(1, longest + 1)
+    return [lag for lag in lags if abs(np.einsum("br,br->", values[:, lag:], values[:, :-lag])) > least]
 
 
 def _lagged(values: Floats, lag: int) -> Floats:
@@ -106,7 +115,7 @@ def _terms(panel: Panel, parent: int, degree: int) -> list[Floats]:
 
 def _main_effects(panel: Panel, parents: Sequence[int]) -> list[Function]:
     """Return the first term of each parent, in order, and then the other levels of categorical ones."""
-    terms = {parent: _terms(panel, parent, 0) or [0.0 * panel.mask] for parent in parents}
+    terms = {parent: _terms(panel, parent, 0) or [np.zeros(panel.mask.shape)] for parent in parents}
     others = [(parent, term) for parent in parents for term in terms[parent][1:]]
     return [*((parent, terms[parent][0]) for parent in parents), *others]
 

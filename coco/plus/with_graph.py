@@ -122,7 +122,7 @@ def _comparable(graph: Graph) -> Bools:
 
 def _mended(parents: Parents, accounts: Sequence[Account]) -> Parents:
     """Return the DAG with the edges that explain failed tests, unless they would make a cycle together."""
-    for kind, (source, target, *_) in (a.addition for a in accounts if a.addition[0].endswith("_edge")):
+    for source, target in (each.addition[1] for each in accounts if each.addition[0].endswith("_edge")):
         if source not in parents[target]:
             without = moved(parents, ((target, source),)) if target in parents[source] else parents
             if not Patterns(without).ancestors[source, target]:

@@ -10,7 +10,7 @@ from coco.arrays import Bools, Floats, Ints
 from coco.parallel import progress
 from coco.plus.dags import Parents, ancestry, causal_order
 from coco.plus.products import Stack, Tests, product_tests, z_scores
-from coco.plus.residuals import Residual, Residuals, unpredicted
+from coco.plus.residuals import Residuals, unpredicted
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,17 @@ class Within:
     log_pvalues: Floats  # each for itself, and 0 where there is no test
     correlations: Floats
     features: Ints  # the feature of the row's variable that shows the dependence; not symmetric
+    varies: Bools  # whether it shows best context by context
+
+    @cached_property
+    def is_linear(self) -> Bools:
+        """The pairs whose clearest dependence is one correlation of their values."""
+        return (self.features == 0) & (self.features.T == 0) & ~self.varies
 
     @classmethod
     def untested(cls, parents: Parents) -> "Within":
         zeros = np.zeros((len(parents),) * 2)
-        return cls(parents, zeros > 0, zeros, zeros, zeros.astype(np.int64))
+        return cls(parents, zeros > 0, zeros, zeros, zeros.astype(np.int64), zeros > 0)
 
     def only(self, pairs: Bools) -> "Within":
         """Return the tests of these pairs alone."""
@@ -46,15 +52,16 @@ class Within:
 def independence_tests(residuals: Residuals, parents: Parents, earlier: Within | None = None) -> Within:
     """Test each variable against those before it. Tests that no change affects are taken from `earlier`."""
     count, order = len(parents), causal_order(parents)
-    log_pvalues = earlier.log_pvalues.copy() if earlier else np.zeros((count, count))
-    correlations = earlier.correlations.copy() if earlier else np.zeros((count, count))
-    features = earlier.features.copy() if earlier else np.zeros((count, count), dtype=np.int64)
+    start = earlier or Within.untested(parents)
+    log_pvalues, correlations = start.log_pvalues.copy(), start.correlations.copy()
+    features, varies = start.features.copy(), start.varies.copy()
     changed = {v for v in range(count) if not earlier or earlier.parents[v] != parents[v]}
 
     def record(variable: int, others: Sequence[int], tests: Tests) -> None:
         log_pvalues[variable, others] = log_pvalues[others, variable] = tests.log_pvalues
         correlations[variable, others] = correlations[others, variable] = tests.correlations
         features[variable, others], features[others, variable] = tests.features.T
+        varies[variable, others] = varies[others, variable] = tests.varies
 
     near = [sorted({*causes}.union(*(parents[cause] for cause in causes))) for causes in parents]
     near_tests = {}
@@ -80,30 +87,24 @@ def independence_tests(residuals: Residuals, parents: Parents, earlier: Within |
     for variable, tests in near_tests.items():
         record(variable, near[variable], tests)
 
-    varies = np.array([family.features.any() for family in families])
-    tested = np.outer(varies, varies) & ~np.eye(count, dtype=bool)
+    is_random = np.array([family.features.any() for family in families])
+    tested = np.outer(is_random, is_random) & ~np.eye(count, dtype=bool)
     for child, causes in enumerate(parents):
         # Across an edge, there is something to test only if the parent has a parent that the child lacks.
         shielded = [cause for cause in causes if set(parents[cause]) <= set(causes)]
         tested[child, shielded] = tested[shielded, child] = False
-    return Within(parents, tested, log_pvalues * tested, correlations * tested, features)
+    return Within(parents, tested, log_pvalues * tested, correlations * tested, features, varies)
 
 
 def tests_given(
     residuals: Residuals, parents: Parents, variable: int, given: tuple[int, ...], others: Sequence[int]
 ) -> Tests:
-    """Test whether the variable is independent of the others' residuals, given some variables."""
-    own = residuals.of(variable, given)
-    theirs = [residual_given(residuals, parents, other, variable, given) for other in others]
-    return product_tests(residuals.panel, own, Stack.of(theirs), own.misfit)
+    """Test whether the variable is independent of the others' residuals, given some variables.
 
-
-def residual_given(
-    residuals: Residuals, parents: Parents, other: int, variable: int, given: tuple[int, ...]
-) -> Residual:
-    """Return the residual of `other`, less what the regression of `variable` on `given` predicts of it.
-
-    That leaves the sum of their products as it is, but gives it its true and smaller variance.
+    Theirs are regressed on those too. That leaves the sums of products as they are, but gives them their
+    true and smaller variance.
     """
-    theirs = residuals.of(other, parents[other])
-    return unpredicted(theirs.features, theirs.shares, residuals.regression(variable, given))
+    own, stack = residuals.of(variable, given), Stack.of([residuals.of(v, parents[v]) for v in others])
+    left = Stack.of([unpredicted(stack.features, stack.shares, residuals.regression(variable, given))])
+    left = replace(left, ends=stack.ends, used_of_clusters=left.used_of_clusters.repeat(len(others)))
+    return product_tests(residuals.panel, own, left, own.misfit)

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
 from coco.detection import Witness
 from coco.plus.descriptions import Aspect
 from coco.plus.evidence import Evidence
-from coco.plus.products import VARYING
-from coco.plus.residuals import Residual, Residuals
+from coco.plus.panel import Reals
+from coco.plus.residuals import Residuals
 from coco.plus.summaries import SummaryTest
 from coco.wording import listed
 
@@ -25,75 +24,73 @@ class Testimony:
 
 
 @dataclass(frozen=True)
+class Side:
+    """One of the two things whose products a test summed."""
+
+    variables: tuple[int, ...]
+    name: str
+    values: Reals  # blocks × rows
+
+
+@dataclass(frozen=True)
 class Witnesses:
+    """Describes the failed tests on one table."""
+
     data: MultiContextData
     residuals: Residuals
 
     def of_pair(self, evidence: Evidence, variable: int, other: int) -> Testimony:
         """Describe the clearer of the two tests of a pair."""
-        within, pvalue = evidence.within, float(np.exp(evidence.log_pvalues[variable, other]))
-        if evidence.log_between[variable, other] < evidence.log_within[variable, other]:
+        within, pair = evidence.within, (variable, other)
+        pvalue = float(np.exp(evidence.log_pvalues[pair]))
+        if evidence.log_between[pair] < evidence.log_within[pair]:
             return Testimony(self._comovement(evidence, variable, other, pvalue), frozenset())
-        theirs = self.residuals.of(other, within.parents[other])
-        features = within.features[variable, other], within.features[other, variable]
-        given = {*within.parents[variable], *within.parents[other]} - {variable, other}
-        correlation = within.correlations[variable, other]
-        subject = self._feature_name(other, features[1])
-        own = self.residuals.of(variable, within.parents[variable])
-        return self._dependence(variable, own, [other], theirs, subject, features, correlation, given, pvalue)
+        sides = [
+            self._side(one, within.parents[one], within.features[one, two]) for one, two in (pair, pair[::-1])
+        ]
+        given = {*within.parents[variable], *within.parents[other]} - set(pair)
+        return self._dependence(sides, given, within.correlations[pair], within.varies[pair], pvalue)
 
     def of_summary(self, test: SummaryTest, parents: tuple[int, ...]) -> Testimony:
-        own, subject = self.residuals.of(test.variable, parents), f"a summary of {self._listed(test.others)}"
-        features, correlation = test.tests.features[0], test.tests.correlations[0]
-        return self._dependence(
-            test.variable,
-            own,
-            test.others,
-            test.summary,
-            subject,
-            features,
-            correlation,
-            parents,
-            test.pvalue,
+        """Describe the test of a variable against a summary of other children."""
+        own, theirs = test.tests.features[0]
+        summary = Side(
+            test.others, f"a summary of {self._listed(test.others)}", test.summary.features[:, theirs]
         )
+        sides = [self._side(test.variable, parents, own), summary]
+        return self._dependence(sides, parents, test.tests.correlations[0], test.tests.varies[0], test.pvalue)
+
+    def _side(self, variable: int, parents: tuple[int, ...], feature: int) -> Side:
+        values = self.residuals.of(variable, parents).features[:, feature]
+        return Side((variable,), self._feature_name(variable, feature), values)
 
     def _dependence(
-        self,
-        variable: int,
-        own: Residual,
-        others: Sequence[int],
-        theirs: Residual,
-        subject: str,
-        features: Sequence[int],
-        correlation: float,
-        given: Collection[int],
-        pvalue: float,
+        self, sides: Sequence[Side], given: Collection[int], correlation: float, varies: bool, pvalue: float
     ) -> Testimony:
-        panel, names = self.residuals.panel, self.data.variables
-        y, x = own.features[:, max(features[0], 0)], theirs.features[:, max(features[1], 0)]
+        panel, names, (own, theirs) = self.residuals.panel, self.data.variables, sides
+        x, y = theirs.values, own.values
         sums, squares = (panel.by_context(np.sum((x * y) ** power, axis=1)) for power in (1, 2))
-        z = sums / np.sqrt(squares + 1e-12)
-        used, where = panel.mask & (x != 0) & (y != 0), ""
-        if features[0] == VARYING:  # no correlation over all contexts shows it, so take the clearest one
-            clearest = int(np.argmax(np.abs(z)))
-            used, where = used & (panel.contexts == clearest)[:, None], f" in {self.data.contexts[clearest]}"
+        z = np.abs(sums) / np.sqrt(squares + 1e-12)
+        used, where = (x != 0) & (y != 0), "" if given else " within contexts"
+        if varies:  # no correlation over all contexts shows it as well, so take the clearest context
+            used &= (panel.contexts == z.argmax())[:, None]
+            where = f" in {self.data.contexts[int(z.argmax())]}"
             correlation = np.sum(x * y * used) / np.sqrt(np.sum(x**2 * used) * np.sum(y**2 * used) + 1e-12)
-        own_name = self._feature_name(variable, features[0])
-        condition = f" given {self._listed(given)}" if given else " within contexts" if not where else ""
-        text = f"{own_name} and {subject} still correlate at {correlation:.2f}{where}{condition}."
-        if not own_name.startswith(names[variable]):
+        condition = f" given {self._listed(given)}" if given else ""
+        text = f"{own.name} and {theirs.name} still correlate at {correlation:.2f}{where}{condition}."
+        if not own.name.startswith(names[own.variables[0]]):
             text = text[0].upper() + text[1:]
         witness = Witness(
-            names[variable],
-            tuple(names[other] for other in others),
+            names[own.variables[0]],
+            tuple(names[other] for other in theirs.variables),
             "within",
             float(correlation),
             pvalue,
             text,
             _binned(x[used], y[used]),
-            (f"{subject}, residual", f"{own_name}, residual"),
+            (f"{theirs.name}, residual", f"{own.name}, residual"),
         )
-        return Testimony(witness, frozenset(self.data.contexts[c] for c in np.flatnonzero(np.abs(z) > 2)))
+        return Testimony(witness, frozenset(self.data.contexts[context] for context in np.flatnonzero(z > 2)))
 
     def _comovement(self, evidence: Evidence, variable: int, other: int, pvalue: float) -> Witness:
         own, theirs = evidence.between.descriptions[variable], evidence.between.descriptions[other]
@@ -119,7 +116,7 @@ class Witnesses:
         )
 
     def _feature_name(self, variable: int, feature: int) -> str:
-        name, feature = self.data.variables[variable], max(feature, 0)
+        name = self.data.variables[variable]
         if self.data.kinds[variable] is not Kind.CATEGORICAL:
             return (name, f"the spread of {name}", f"the skew of {name}")[feature]
         code = int(self.residuals.tested_values(variable)[feature])
@@ -135,7 +132,7 @@ class Witnesses:
         return listed(sorted(self.data.variables[variable] for variable in variables))
 
 
-def _binned(x: Floats, y: Floats) -> tuple[tuple[float, float], ...]:
+def _binned(x: Reals, y: Reals) -> tuple[tuple[float, float], ...]:
     """Return the means of the standardised values in bins of x, so that no single row is shown."""
     count = min(BINS, len(x) // 5)
     if count == 0:

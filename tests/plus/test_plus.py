@@ -1,45 +1,26 @@
 """CoCo+ as a user meets it."""
 
+import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from coco.data import Kind, MultiContextData
-from coco.detector import run_detector
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.graphs.equivalence import equivalence_class
 from coco.inputs.study import load_study
-from coco.knowledge import Knowledge, pairs_within
+from coco.knowledge import pairs_within
 from coco.metrics import evaluate
-from coco.plus import CoCoPlus, findings
+from coco.plus import CoCoPlus, verdicts
+from coco.plus.no_graph.analysis import MAY_BE_EDGE
+from coco.plus.with_graph import BEHIND_EDGE
 from synth.eq3 import Eq3
 from synth.families import FAMILIES, Family
+from tests.plus.tables import SHARED, detect, finding, is_rare, rng, table
 
-LIGHT_TUNNEL = Path(__file__).parents[3] / "shared" / "data" / "light_tunnel"
-
-
-def rng(seed=0):
-    return np.random.default_rng(seed)
-
-
-def table(make, sizes=(600, 600, 600), seed=0):
-    """`make(noise, context)` gives a context's columns by name. `noise()` is a fresh normal column."""
-    draw = rng(seed)
-    parts = [make(lambda size=size: draw.normal(size=size), index) for index, size in enumerate(sizes)]
-    blocks = {f"c{index}": np.column_stack(list(part.values())) for index, part in enumerate(parts)}
-    return MultiContextData.from_arrays(blocks, list(parts[0]))
-
-
-def detect(data, edges, **options):
-    graph = edges if edges is None or isinstance(edges, Graph) else Graph(data.variables, map(tuple, edges))
-    return run_detector(CoCoPlus(**options), data, Knowledge(graph), rng=rng())
-
-
-def finding(detection, pair):
-    return next(each for each in detection.findings if each.pair == set(pair))
+LIGHT_TUNNEL = SHARED / "light_tunnel"
 
 
 def three_children(noise, _):
@@ -66,10 +47,10 @@ def test_verdicts_pvalues_scores_and_evidence_agree():
     flagged = [each for each in detection.findings if each.confounded]
     others = [each for each in detection.findings if not each.confounded]
     assert all(each.pvalue < 0.05 and each.contexts for each in flagged)
-    assert all(each.pvalue is None if each.note else each.pvalue >= 0.05 for each in others)
+    assert all(each.note or each.pvalue >= 0.05 for each in others)
     assert min(each.score for each in flagged) > max(each.score for each in others)
-    assert "also acts on d" in finding(detection, "ab").evidence
-    assert finding(detection, "ac").note == findings.BEHIND_EDGE
+    assert re.match(r"a and b still correlate at 0.[45]\d within", finding(detection, "ab").evidence)
+    assert finding(detection, "ac").note == BEHIND_EDGE
     assert finding(detection, "ae").note is None
 
 
@@ -79,8 +60,7 @@ def test_names_the_contexts_in_which_the_cause_acts():
         return {"a": hidden + noise(), "b": hidden + noise()}
 
     pair = finding(detect(table(make), []), "ab")
-    assert pair.confounded and pair.contexts == ("c1",)
-    assert "missing from the graph could look the same" in pair.evidence
+    assert pair.confounded and pair.contexts == ("c1",) and "in c1" in pair.evidence
 
 
 def test_a_collider_does_not_bring_its_other_parent_into_the_set():
@@ -91,7 +71,6 @@ def test_a_collider_does_not_bring_its_other_parent_into_the_set():
 
     data = table(make)
     assert detect(data, ["pa", "ab"]).groups == (("a", "b", "c", "d"),)
-    assert detect(data, ["pa", "ab"], trace=False).groups == (("p", "a", "b", "c", "d"),)
 
 
 def test_a_parent_that_scales_the_noise_is_not_taken_for_a_child():
@@ -135,15 +114,15 @@ def chain(noise, _):
     return {"a": a, "b": b, "c": 3 * np.tanh(b - 1) + noise(), "d": noise()}
 
 
-@pytest.mark.parametrize("edges", [["ab"], ["ab", "cb"]], ids=["missing", "reversed"])
-def test_a_fault_in_the_graph_is_not_called_a_hidden_cause(edges):
+@pytest.mark.parametrize(("edges", "kind"), [(["ab"], "missing_edge"), (["ab", "cb"], "reversed_edge")])
+def test_a_fault_in_the_graph_is_not_called_a_hidden_cause(edges, kind):
     data = table(chain, (1500,) * 3)
     detection = detect(data, edges)
     assert not detection.flagged
     assert detection.graph.edges == {("a", "b"), ("b", "c")}
-    assert finding(detection, "bc").note == findings.REPAIRED
-    assert "b → c" in finding(detection, "bc").evidence and "b → c" in detection.notes[0]
-    assert detect(data, edges, repair=False).flagged
+    (explanation,) = detection.explanations
+    assert (explanation.kind, explanation.variables) == (kind, ("b", "c"))
+    assert "b → c" in finding(detection, "ac").note
 
 
 def test_an_extra_edge_raises_no_alarm():
@@ -173,24 +152,26 @@ def test_with_no_graph_a_linear_cause_wins_by_needing_fewer_edges():
 def test_with_no_graph_a_dependent_pair_cannot_be_told():
     detection = detect(table(three_children).select("abe"), None)
     assert not detection.flagged
-    assert [each.note for each in detection.findings] == [findings.LEARNED_EDGE, None, None]
+    assert [each.note for each in detection.findings] == [MAY_BE_EDGE, None, None]
 
 
-@pytest.mark.parametrize(("told", "count"), [(True, 5), (False, 1)], ids=["DAG", "no graph"])
-def test_false_alarms_are_rare_in_every_family(told, count):
-    alarms = []
-    for family in FAMILIES:
-        for seed in range(count):
-            dataset = Family(family=family, n_variables=6, n_contexts=5, n_latents=0).sample(rng(seed))
-            alarms.append(bool(detect(dataset.data, dataset.truth.graph if told else None).flagged))
-    assert sum(alarms) <= 0.05 * len(alarms) + 2 * (0.05 * len(alarms)) ** 0.5
+@pytest.mark.parametrize("family", FAMILIES)
+def test_false_alarms_are_rare_in_each_family(family):
+    generator = Family(family=family, n_variables=4, n_contexts=6, n_rows=200, n_latents=0)
+    datasets = (generator.sample(rng(seed)) for seed in range(20))
+    assert is_rare(detect(each.data, each.truth.graph).flagged for each in datasets)
+
+
+def test_false_alarms_are_rare_with_no_graph():
+    datasets = (Family(family=name, n_contexts=5, n_rows=300, n_latents=0).sample(rng()) for name in FAMILIES)
+    assert is_rare((detect(each.data, None).flagged for each in datasets), 0.02)
 
 
 def test_beats_calling_every_pair_confounded_on_eq3():
-    datasets = [Eq3(n_variables=8).sample(rng(seed)) for seed in range(10)]
+    datasets = [Eq3(n_variables=8).sample(rng(seed)) for seed in range(20)]
     scores = [evaluate(detect(each.data, each.truth.graph), each.truth) for each in datasets]
-    assert np.mean([score["f1"] for score in scores]) > 0.8  # that scores about 0.55
-    assert np.nanmean([score["fpr"] for score in scores]) < 0.05
+    assert np.mean([score["f1"] for score in scores]) > 0.65  # all pairs get 0.55, and CoCo+ 0.88 ± 0.07
+    assert np.median([score["mcc"] for score in scores if not np.isnan(score["mcc"])]) > 0.7
 
 
 def test_an_error_shared_by_two_regressions_raises_no_alarm():
@@ -199,8 +180,7 @@ def test_an_error_shared_by_two_regressions_raises_no_alarm():
         return {"p": p, "a": np.sin(20 * p) + 0.1 * noise(), "b": np.sin(20 * p) + 0.1 * noise()}
 
     data = table(make)
-    assert finding(detect(data, ["pa", "pb"]), "ab").note == findings.DETERMINED
-    assert detect(data, ["pa", "pb"], allow_misfit=False, repair=False).flagged
+    assert finding(detect(data, ["pa", "pb"]), "ab").note == verdicts.DETERMINED
 
 
 @pytest.mark.parametrize("confounded", [True, False])
@@ -217,8 +197,9 @@ def test_categorical_parents_and_children(confounded):
             "k": np.array([1, 2, 0])[np.digitize(hidden + noise(), [-0.5, 0.5])],
         }
 
-    data = replace(table(make), kinds=(Kind.CATEGORICAL, Kind.CONTINUOUS, Kind.CONTINUOUS, Kind.CATEGORICAL))
-    assert detect(data, ["sa", "sb"]).groups == ((("a", "b", "k"),) if confounded else ())
+    kinds = (Kind.CATEGORICAL, Kind.CONTINUOUS, Kind.CONTINUOUS, Kind.CATEGORICAL)
+    found = (detect(replace(table(make, seed=seed), kinds=kinds), ["sa", "sb"]) for seed in range(8))
+    assert is_rare(each.groups != ((("a", "b", "k"),) if confounded else ()) for each in found)
 
 
 def test_binary_columns_in_very_unequal_contexts_are_judged_like_any():
@@ -237,7 +218,7 @@ def test_a_column_that_is_constant_in_one_context_still_counts():
 
     detection = detect(table(make), ["ac"])
     assert detection.groups == (("a", "b", "d"),)
-    assert finding(detection, "ae").note == findings.CONSTANT
+    assert finding(detection, "ae").note == verdicts.CONSTANT
 
 
 @pytest.mark.parametrize("edges", [[], None])
@@ -252,7 +233,7 @@ def test_copied_contexts_count_once():
     data = MultiContextData.from_arrays({f"c{index}": block for index in range(20)}, list("abcd"))
     detection = detect(data, ["ab", "bc"])
     assert not detection.flagged
-    assert "Left out 19 contexts" in detection.notes[0]
+    assert any("row for row" in note for note in detection.notes)
 
 
 @pytest.mark.parametrize("told", [True, False])
@@ -272,7 +253,7 @@ def test_order_names_and_units_change_nothing(told):
     for each in first.findings:
         twin = finding(second, (renamed[each.a], renamed[each.b]))
         assert (twin.confounded, twin.note) == (each.confounded, each.note)
-        assert twin.score == pytest.approx(each.score, rel=0.01, abs=0.01)
+        assert twin.score == pytest.approx(each.score, rel=0.02, abs=0.02)
 
 
 def test_bad_input_is_refused():

@@ -1,6 +1,6 @@
 """The pieces of CoCo+, each against a closed form, brute force or another library."""
 
-from itertools import product
+from itertools import combinations, permutations, product
 
 import networkx as nx
 import numpy as np
@@ -10,16 +10,17 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from coco.data import MultiContextData
-from coco.plus.additive import Moments
-from coco.plus.copies import distinct_contexts
-from coco.plus.dependence import Independences
-from coco.plus.factor import fit_factor, starts
-from coco.plus.panel import Panel
-from coco.plus.products import Stack, product_tests
+from coco.plus.additive import Moments, spacing_entropy
+from coco.plus.between import comovement_tests
+from coco.plus.context_effects import context_effects, pooling_effects
+from coco.plus.dags import ancestry, climb, moved, moves
+from coco.plus.descriptions import Description, describe
+from coco.plus.no_graph.factor import fit_factor, starts
+from coco.plus.panel import Panel, normal_scores
+from coco.plus.patterns import Patterns
 from coco.plus.regression import Regression
 from coco.plus.residuals import Residuals
-from coco.plus.search import ancestry, climb, moved, moves
-from coco.plus.shifts import shift_agreement
+from coco.plus.within import independence_tests
 
 
 def rng(seed=0):
@@ -32,7 +33,7 @@ def data_of(blocks):
 
 
 def panel_of(blocks, most_rows=10**6):
-    return Panel(data_of(blocks), range(len(blocks)), most_rows, rng())
+    return Panel(data_of(blocks), most_rows)
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
@@ -49,7 +50,7 @@ def test_blocks_hold_distinct_rows_of_one_context_within_the_budget(sizes, most)
 def test_normal_scores_are_scipys_with_ties_and_padding():
     panel = panel_of([rng(size).integers(6, size=(size, 1)) for size in (1, 7, 40)])
     values = panel.spread(panel.columns[0][None])[:, 0]
-    for scores, block, size in zip(panel.normal_scores(values), values, panel.sizes, strict=True):
+    for scores, block, size in zip(normal_scores(values, panel.mask), values, panel.sizes, strict=True):
         assert scores[:size] == pytest.approx(stats.norm.ppf((stats.rankdata(block[:size]) - 0.5) / size))
         assert not scores[size:].any()
 
@@ -58,12 +59,12 @@ def test_normal_scores_are_scipys_with_ties_and_padding():
 def test_entropy_is_near_the_closed_form(law):
     panel = panel_of([law.rvs((size, 1), random_state=size) for size in (3000, 4000)])
     values = panel.spread(panel.columns[0][None])[:, 0]
-    assert panel.entropy(values) / panel.rows == pytest.approx(law.entropy(), abs=0.04)
+    assert spacing_entropy(panel, values) / panel.rows == pytest.approx(law.entropy(), abs=0.04)
 
 
 def test_regression_is_least_squares_with_own_and_shared_coefficients():
     panel = panel_of([rng(size).normal(size=(size, 3)) for size in (40, 90, 300)])
-    regression, target = Regression(panel, (0, 1)), panel.terms(2)[:, :1]
+    regression, target = Regression(panel, (0, 1), panel.mask), panel.terms(2)[:, :1]
     basis = regression.basis.swapaxes(1, 2)[panel.mask]
     block = np.repeat(range(3), panel.sizes)[:, None]
     design = np.hstack([basis, *(basis[:, : size // 8] * (block == b) for b, size in enumerate(panel.sizes))])
@@ -82,8 +83,8 @@ def test_the_product_test_keeps_its_level_under_shared_heteroscedastic_parents()
         noise = draw.standard_t(4, (300, 60)) * (0.5 + np.abs(parent))
         blocks.append(np.hstack([parent, np.sin(2 * parent) + noise]))
     residuals = Residuals(panel_of(blocks))
-    found = Independences(residuals, True, False).test(((), *[(0,)] * 60))
-    pvalues = found.raw[1:, 1:][np.triu_indices(60, 1)]
+    found = independence_tests(residuals, ((), *[(0,)] * 60))
+    pvalues = np.exp(found.log_pvalues)[1:, 1:][np.triu_indices(60, 1)]
     assert 0.01 < np.mean(pvalues < 0.05) < 0.065  # 1,770 pairs
     assert np.mean(pvalues < 0.001) < 0.004
 
@@ -96,18 +97,23 @@ def test_the_product_test_sees_uncorrelated_and_opposite_dependence(signs, link)
         hidden = draw.normal(size=400)
         blocks.append(np.column_stack([hidden, sign * link(hidden)]) + draw.normal(size=(400, 2)))
     residuals = Residuals(panel_of(blocks))
-    first, second = (Stack.of([residuals.of(variable, ())]) for variable in (0, 1))
-    assert product_tests(first, second, residuals.panel.sizes).pvalues[0] < 1e-5
+    assert independence_tests(residuals, ((), ())).log_pvalues[0, 1] < np.log(1e-5)
+
+
+@pytest.mark.parametrize(("first", "second", "both"), [(20, 100, 6), (50, 250, 0), (30, 30, 3), (5, 5, 2)])
+def test_rare_events_get_about_the_pvalue_of_the_exact_test(first, second, both):
+    table = [[both, first - both], [second - both, 5000 - first - second + both]]
+    rows = np.repeat([[1.0, 1], [1, 0], [0, 1], [0, 0]], np.ravel(table), axis=0)
+    found = independence_tests(Residuals(panel_of([rows])), ((), ())).log_pvalues[0, 1]
+    exact = np.log(stats.fisher_exact(table).pvalue)
+    assert exact - 1 < found < exact / 2 + 0.1
 
 
 def test_tests_taken_over_equal_fresh_ones():
-    independences = Independences(Residuals(panel_of([rng().normal(size=(300, 4))])), True, True)
+    residuals = Residuals(panel_of([rng().normal(size=(300, 4))]))
     before, after = ((), (0,), (1,), ()), ((), (0,), (1,), (2,))
-    updated = independences.test(after, independences.test(before))
-    assert updated.pvalues == pytest.approx(independences.test(after).pvalues, abs=1e-4)
-    assert updated.raw[updated.tested] == pytest.approx(
-        independences.test(after).raw[updated.tested], abs=1e-4
-    )
+    updated = independence_tests(residuals, after, independence_tests(residuals, before))
+    assert updated.z == pytest.approx(independence_tests(residuals, after).z, abs=0.05)
 
 
 def test_misfit_is_the_share_that_the_regression_cannot_follow():
@@ -115,8 +121,8 @@ def test_misfit_is_the_share_that_the_regression_cannot_follow():
     residuals = Residuals(
         panel_of([np.column_stack([parent, np.sin(150 * parent) + 0.1 * noise, parent + noise])])
     )
-    assert residuals.misfit(1, (0,)) > 0.8
-    assert residuals.misfit(2, (0,)) < 0.02
+    assert residuals.of(1, (0,)).misfit > 0.8
+    assert residuals.of(2, (0,)).misfit < 0.02
 
 
 def test_an_additive_fit_recovers_weights_and_noise():
@@ -131,7 +137,7 @@ def test_an_additive_fit_recovers_weights_and_noise():
 
 def best_factor(columns):
     panel = panel_of([columns])
-    scores = np.stack([panel.normal_scores(column[None]) for column in panel.columns], axis=1)
+    scores = np.stack([normal_scores(column[None], panel.mask) for column in panel.columns], axis=1)
     return panel, max(
         (fit_factor(panel, scores, start) for start in starts(panel, scores)), key=lambda f: f.gain
     )
@@ -181,22 +187,74 @@ def test_climbing_directs_a_nonlinear_chain():
     assert climb(((), (), ()), moments.score, range(3)) == ((2,), (), (1,))
 
 
-def test_only_contexts_that_copy_several_measured_columns_are_dropped():
-    blocks = list(rng().normal(size=(4, 60, 5)))
-    for block in blocks:
-        block[:, 0], block[:, 1], block[:, 2] = (
-            np.arange(60),
-            np.arange(60) % 15,
-            np.arange(60) % 12,
-        )  # designs
-    assert distinct_contexts(data_of(blocks)) == [0, 1, 2, 3]
-    blocks[2][:, 3:] = blocks[0][::-1, 3:]
-    assert distinct_contexts(data_of(blocks)) == [0, 1, 3]
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.integers(0, 10**6))
+def test_the_tests_that_may_fail_are_those_that_fail_in_a_linear_model(seed):
+    draw, count = rng(seed), 6
+    weights = np.tril(draw.uniform(0.5, 1.5, (count, count)) * (draw.random((count, count)) < 0.4), -1)
+    parents = tuple(tuple(np.flatnonzero(row).tolist()) for row in weights)
+    causes = [frozenset(draw.choice(count, draw.integers(2, 4), replace=False).tolist()) for _ in range(2)]
+    loadings = np.array([[draw.uniform(0.5, 1.5) * (v in each) for each in causes] for v in range(count)])
+    values = np.linalg.solve(np.eye(count) - weights, np.hstack([np.eye(count), loadings]))
+    left = np.array(
+        [
+            own - values[list(given)].T @ np.linalg.lstsq(values[list(given)].T, own)[0]
+            for own, given in zip(values, parents, strict=True)
+        ]
+    )
+    may_fail = Patterns(parents).may_fail(causes)
+    for a, b in combinations(range(count), 2):
+        if not (a in parents[b] and set(parents[a]) <= set(parents[b])):
+            fails = abs(left[a] @ left[b]) > 1e-10
+            # Between children of different causes, the pattern may allow a failure that cannot happen.
+            assert may_fail[a, b] >= fails if {a, b} <= causes[0] | causes[1] else may_fail[a, b] == fails
 
 
-def test_shifts_agree_only_where_they_coincide():
+def test_a_description_holds_the_aspects_that_shift_and_follows_them():
     draw = rng()
-    shared, own = draw.normal(size=(2, 30))
-    blocks = [draw.normal([s, -s, o], 1, (100, 3)) for s, o in zip(shared, own, strict=True)]
-    agreement = shift_agreement(panel_of(blocks), ((), (), ()))
-    assert agreement[0, 1] > 0.9 and abs(agreement[0, 2]) < 0.3
+    levels, slopes, centres = draw.normal(size=(3, 40))
+    blocks = []
+    for level, slope, centre in zip(levels, slopes, centres, strict=True):
+        parent = draw.normal(centre - centres.mean(), 1, 150)
+        effects = [level + slope * parent, np.sin(2 * parent) + parent**2]
+        blocks.append(np.column_stack([parent, *(effects + draw.normal(size=(2, 150)))]))
+    residuals = Residuals(panel_of(blocks))
+    shifting = describe(residuals, 1, (0,))
+    assert shifting.aspects == ("level", 0)
+    assert np.corrcoef(shifting.scores[0], levels)[0, 1] > 0.95
+    assert np.corrcoef(shifting.scores[1], slopes)[0, 1] > 0.95
+    assert describe(residuals, 2, (0,)).aspects == ()  # only its parent moves
+
+
+def comovement_pvalue(first, second, seed=0):
+    descriptions = {
+        index: Description(("level",), stats.zscore(levels)[None], np.array([0.99]))
+        for index, levels in enumerate((first, second))
+    }
+    return comovement_tests(descriptions, np.ones((2, 2), dtype=bool), rng(seed)).pvalues[0, 1]
+
+
+def test_a_common_split_of_the_contexts_has_its_exact_pvalue():
+    split = np.array([0.0, 0, 0, 0, 1, 1])
+    exact = np.mean([order == tuple(split) for order in permutations(split)])
+    assert comovement_pvalue(split, split) == pytest.approx(exact, abs=0.015)
+
+
+def test_comovement_keeps_its_level_when_single_contexts_stand_out():
+    pvalues = [comovement_pvalue(*rng(seed).standard_cauchy((2, 15)), seed) for seed in range(200)]
+    assert stats.binomtest(int(np.sum(np.less(pvalues, 0.05))), 200, 0.05).pvalue > 0.001
+
+
+def test_context_effects_are_the_adjusted_r_squared_of_an_analysis_of_variance():
+    blocks = [rng(size).normal(size / 40, 1, (size, 2)) for size in (20, 50, 90)]
+    f = stats.f_oneway(*(block[:, 0] for block in blocks)).statistic
+    assert context_effects(data_of(blocks))["v0"] == pytest.approx(2 * (f - 1) / (2 * f + 157))
+
+
+def test_pooling_effects_list_a_correlation_that_only_the_contexts_make():
+    blocks = [rng(level).normal([level, level, 0], 1, (200, 3)) for level in range(5)]
+    (effect,) = pooling_effects(data_of(blocks), panel_of(blocks))
+    centred = np.vstack([block - block.mean(axis=0) for block in blocks])
+    assert (effect.a, effect.b) == ("v0", "v1")
+    assert effect.pooled == pytest.approx(np.corrcoef(np.vstack(blocks).T)[0, 1])
+    assert effect.within == pytest.approx(np.corrcoef(centred.T)[0, 1])

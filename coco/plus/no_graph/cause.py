@@ -74,7 +74,7 @@ class Cause:
 
     def membership(self, residuals: Residuals) -> list[Tests]:
         """Test each variable's residual against what the other variables say about the cause."""
-        leaks = LEAK * adjacency(self.parents)[list(self.children)].any(axis=0)
+        leaks = np.where(adjacency(self.parents)[list(self.children)].any(axis=0), LEAK, 0)
         return [
             product_tests(
                 residuals.panel,

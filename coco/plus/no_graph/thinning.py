@@ -26,15 +26,15 @@ def nearly_independent_rows(data: MultiContextData) -> MultiContextData:
 
 def _design_effect(data: MultiContextData, values: Floats) -> float:
     """Return the factor by which dependence raises the variance of the product of two such columns."""
-    effect, total = 1.0, values @ values + 1e-12
+    effect, total = 1.0, float(values @ values) + 1e-12
     if data.clusters is not None:  # Kish's formula
         sizes = np.bincount(data.clusters)
-        pairs = max(sizes @ (sizes - 1), 1)
+        pairs = max(int(sizes @ (sizes - 1)), 1)
         intraclass = (np.sum(np.bincount(data.clusters, values) ** 2) - total) / pairs * len(values) / total
         effect += pairs / len(values) * max(intraclass, 0) ** 2
     if data.times is not None:  # Bartlett's formula
         for lag in range(1, max(data.sizes)):
-            autocorrelation = values[lag:] @ values[:-lag] / total
+            autocorrelation = float(values[lag:] @ values[:-lag]) / total
             if autocorrelation <= 0:
                 break
             effect += 2 * autocorrelation**2
