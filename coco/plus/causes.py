@@ -102,7 +102,7 @@ class CauseSearch:
         return causes
 
     def _by_trace(self, children: Children) -> list[Children]:
-        """Return a set that fails within contexts and one that fails between them, if one child joins them."""
+        """Part the children that fail within contexts from those that fail between, if only one does both."""
         within = _linked(children, self.evidence.failed_within)
         between = _linked(children, self.evidence.failed_between)
         return [within, between] if within and between and len(within & between) < 2 else [children]

@@ -52,6 +52,11 @@ class LookAlikes:
     def _involved(self) -> set[int]:
         return positions(self.failed.any(axis=0))
 
+    @cached_property
+    def _limits(self) -> Floats:
+        """The z-score below which each test counts as passed. Any change can tip one that barely failed."""
+        return np.where(self.failed, np.minimum(self.evidence.within.z / 2, MARGIN), MARGIN)
+
     def _touch_all(self, variables: set[int]) -> bool:
         """Return whether every failed test involves one of the variables."""
         others = sorted(self._involved - variables)
@@ -94,7 +99,7 @@ class LookAlikes:
         parents = moved(self.patterns.parents, move)
         earlier, later = sorted(self._clearest[0], key=causal_order(parents).index)
         tests = tests_given(self.residuals, parents, later, parents[later], [earlier])
-        return bool(z_scores(tests.log_pvalues)[0] <= MARGIN)
+        return bool(z_scores(tests.log_pvalues)[0] <= self._limits[earlier, later])
 
     def _fit(self, variable: int, parents: tuple[int, ...]) -> float:
         left = self.residuals.regression(variable, parents).residuals(
@@ -110,7 +115,7 @@ class LookAlikes:
             before.corrected >= np.log(self.evidence.alpha)
         )
         retested = self.failed & after.tested
-        if not new.any() and not (after.z[retested] > MARGIN).any():
+        if not new.any() and (after.z <= self._limits)[retested].all():
             # A hidden cause of two has one free number, as a new edge has. A reversal has none.
             is_simpler = len(self.children) > 2 or kind == "reversed_edge"
             yield LookAlike(kind, move[-1], is_simpler and bool(retested.any()))
@@ -149,7 +154,7 @@ class LookAlikes:
             if others:
                 given = tuple(sorted(blanket - {variable}))
                 found = z_scores(tests_given(self.residuals, parents, variable, given, others).log_pvalues)
-                if found.max() > MARGIN:
+                if (found > self._limits[variable, others]).any():
                     return None
                 cleared = cleared or bool(self.failed[variable, others].any())
         return cleared

@@ -117,11 +117,10 @@ def chain(noise, _):
 @pytest.mark.parametrize(("edges", "kind"), [(["ab"], "missing_edge"), (["ab", "cb"], "reversed_edge")])
 def test_a_fault_in_the_graph_is_not_called_a_hidden_cause(edges, kind):
     data = table(chain, (1500,) * 3)
-    detection = detect(data, edges)
+    detection = detect(data, edges, alpha=0.001)
     assert not detection.flagged
     assert detection.graph.edges == {("a", "b"), ("b", "c")}
-    (explanation,) = detection.explanations
-    assert (explanation.kind, explanation.variables) == (kind, ("b", "c"))
+    assert [(each.kind, each.variables) for each in detection.explanations] == [(kind, ("b", "c"))]
     assert "b → c" in finding(detection, "ac").note
 
 
