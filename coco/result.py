@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from coco.errors import InputError
+from coco.errors import InputError, require_count
 from coco.outputs import tables, terminal
 from coco.outputs.escape import csv_text
+from coco.outputs.findings import distinct_tests
 from coco.outputs.folder import RESULT_FILES, write_files
 from coco.result_data import ResultData
 
@@ -248,7 +249,9 @@ class Result(ResultData):
         """
         from coco.outputs.plots import users_figure, witness_figure
 
-        witnesses = [w for e in self.detection.explanations or () for w in e.witnesses if w.points][:most]
+        require_count("most", most, 1)
+        tests = distinct_tests(w for e in self.detection.explanations or () for w in e.witnesses)
+        witnesses = [witness for witness in tests if witness.points][:most]
         if not witnesses:
             raise InputError("There is no witness to plot: nothing was found, or the method gives none.")
         return witness_figure(witnesses, users_figure)

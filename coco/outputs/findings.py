@@ -24,7 +24,7 @@ class Entry:
     members: tuple[str, ...]
     evidence: tuple[str, ...]  # sentences on its strength, size and contexts
     advice: tuple[str, ...]  # sentences on its rivals and the next step
-    witnesses: tuple[Witness, ...] = ()
+    witnesses: Mapping[Witness, list[str]]  # each failed test once, with the members that rest on it
     findings: tuple[Finding, ...] = ()  # its flagged pairs, the strongest first
 
 
@@ -72,7 +72,7 @@ def hidden_causes(result: ResultData) -> list[Entry]:
         evidence += _where(members, findings, unusual, result.contexts)
         advice = _advice(explanation or Explanation("hidden_cause", members), tested=explanation is not None)
         title = prefix + listed(members, 2 * MOST_NAMES)
-        return Entry(title, members, tuple(evidence), advice, witnesses, tuple(findings))
+        return Entry(title, members, tuple(evidence), advice, distinct_tests(witnesses), tuple(findings))
 
     entries = []
     for name, group in named_groups(result).items():
@@ -93,7 +93,7 @@ def other_explanations(result: ResultData) -> list[Entry]:
                     explanation.variables,
                     tuple(_size(explanation)),
                     _advice(explanation, tested=True),
-                    explanation.witnesses,
+                    distinct_tests(explanation.witnesses),
                 )
             )
     return entries
@@ -111,9 +111,17 @@ def described(explanation: Explanation) -> str:
     }[explanation.kind]
 
 
-def witness_text(witness: Witness) -> str:
-    """Return one member's own evidence."""
-    return f"{witness.variable}, {_word(witness.pvalue)} ({p_text(witness.pvalue)}): {witness.text}"
+def distinct_tests(witnesses: Iterable[Witness]) -> dict[Witness, list[str]]:
+    """Return each test once, with its members. The two members of a pair share one test."""
+    alike = defaultdict(list)
+    for witness in witnesses:
+        alike[witness.seen, witness.correlation, witness.pvalue].append(witness)
+    return {same[-1]: [witness.variable for witness in same] for same in alike.values()}
+
+
+def witness_text(witness: Witness, members: Sequence[str]) -> str:
+    """Return the evidence on which these members rest."""
+    return f"For {listed(members)}, {_word(witness.pvalue)} ({p_text(witness.pvalue)}): {witness.text}"
 
 
 def p_text(pvalue: float) -> str:

@@ -1,6 +1,6 @@
 """A result as HTML: a whole page, or a fragment for a notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
 
@@ -30,7 +30,7 @@ def fragment(result: ResultData) -> str:
 def _render(template: str, result: ResultData, most: int) -> str:
     detection, diagram = result.detection, Diagram.of(result)
     names = shown.shown_variables(result, diagram)
-    batch, batch_plot = summary.batch_effect(detection, len(names)), ""
+    batch, batch_plot = summary.batch_effect(result, len(names)), ""
     if batch:
         shares, effects = detection.context_effects or {}, detection.pooling_effects or ()
         batch_plot = inline_svg(plots.batch_figure(shares, effects))
@@ -50,7 +50,7 @@ def _render(template: str, result: ResultData, most: int) -> str:
     )
 
 
-def _witness_plot(witnesses: Sequence[Witness], position: int) -> str:
+def _witness_plot(witnesses: Iterable[Witness], position: int) -> str:
     drawn = [witness for witness in witnesses if witness.points][:PLOTTED_WITNESSES]
     if not drawn or position > PLOTTED_FINDINGS:
         return ""

@@ -9,6 +9,7 @@ from coco.result_data import ResultData
 from coco.wording import counted, listed
 
 LARGE_SHARE = 0.25  # of a variance; a correlation of 0.5 with the context, large by Cohen's convention
+MOST_POOLED = 3  # pairs that are named in words
 
 
 def headline(result: ResultData) -> list[str]:
@@ -70,23 +71,22 @@ def _pair_verdict(detection: Detection) -> str:
 
 
 def batch_effect_leads(result: ResultData) -> bool:
-    """Return whether large differences between contexts are the main finding.
+    """Return whether large differences between contexts, which distort correlations, are the main finding.
 
-    They are if the user brought no causal knowledge to test, and no hidden cause that was found entries
-    for a larger correlation than pooling the contexts does.
+    They are if the user brought no causal knowledge to test, and no hidden cause that was found within
+    contexts accounts for a larger correlation than pooling them does.
     """
-    detection, knowledge = result.detection, result.knowledge
-    if knowledge.graph or knowledge.tiers or knowledge.question or not _has_large_share(detection):
+    detection = result.detection
+    largest_share = max((detection.context_effects or {}).values(), default=0)
+    if _has_knowledge(result) or largest_share < LARGE_SHARE or not detection.pooling_effects:
         return False
-    if not detection.flagged:
-        return True
-    by_pooling = max((abs(e.pooled - e.within) for e in detection.pooling_effects or ()), default=0)
+    by_pooling = max(abs(effect.pooled - effect.within) for effect in detection.pooling_effects)
     witnesses = (witness for e in detection.explanations or () for witness in e.witnesses)
     return by_pooling > max((abs(w.correlation) for w in witnesses if w.seen == "within"), default=0)
 
 
-def _has_large_share(detection: Detection) -> bool:
-    return max((detection.context_effects or {}).values(), default=0) >= LARGE_SHARE
+def _has_knowledge(result: ResultData) -> bool:
+    return bool(result.knowledge.graph or result.knowledge.tiers or result.knowledge.question)
 
 
 def _shares(detection: Detection) -> str:
@@ -98,27 +98,28 @@ def _shares(detection: Detection) -> str:
     )
 
 
-def batch_effect(detection: Detection, most: int) -> list[str]:
-    """Return sentences on how the contexts differ, or none if they differ little."""
-    shares, distorted = detection.context_effects or {}, detection.pooling_effects or ()
-    if not shares or not (distorted or _has_large_share(detection)):
+def batch_effect(result: ResultData, most: int) -> list[str]:
+    """Return sentences on how contexts differ. With causal knowledge to test, only if pooling misleads."""
+    shares, distorted = result.detection.context_effects, result.detection.pooling_effects
+    if not shares or len(result.rows) < 2 or (_has_knowledge(result) and not distorted):
         return []
     ranked = sorted(shares, key=lambda name: -shares[name])
     named = listed((f"{name} {shares[name]:.0%}" for name in ranked), most)
-    sentences = [f"Share of the variance that lies between contexts: {named}."]
-    if distorted:
-        lines = [f"Pooling the contexts changes the correlation of {counted(len(distorted), 'pair')}:"]
-        lines += [
-            f"{e.a} and {e.b}: {e.pooled:.2f} pooled, {e.within:.2f} within contexts" for e in distorted[:3]
-        ]
-        if len(distorted) > 3:
-            lines.append(f"and {len(distorted) - 3:,} more")
-        sentences.append("\n".join(lines))
-    sentences.append(
+    between = f"Share of the variance that lies between contexts: {named}."
+    if not distorted:
+        return [between]
+    lines = [f"Pooling the contexts changes the correlation of {counted(len(distorted), 'pair')}:"]
+    for effect in distorted[:MOST_POOLED]:
+        lines.append(
+            f"{effect.a} and {effect.b}: {effect.pooled:.2f} pooled, {effect.within:.2f} within contexts"
+        )
+    if len(distorted) > MOST_POOLED:
+        lines.append(f"and {len(distorted) - MOST_POOLED:,} more")
+    advice = (
         "Next: compare rows within contexts, or adjust for the context, before you trust a correlation. "
         "The data cannot say whether the contexts differ by nature or by how they were measured."
     )
-    return sentences
+    return [between, "\n".join(lines), advice]
 
 
 def undecided(detection: Detection) -> dict[str, list[Finding]]:

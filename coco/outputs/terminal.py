@@ -22,7 +22,7 @@ def as_text(result: ResultData) -> str:
         _section("Other explanations", list(map(_entry, other_explanations(result))), MOST_ENTRIES),
         _section("Could not be judged", reasons, MOST_REASONS),
     ]
-    batch = _section("Differences between contexts", summary.batch_effect(detection, MOST_SHARES), MOST_NOTES)
+    batch = _section("Differences between contexts", summary.batch_effect(result, MOST_SHARES), MOST_NOTES)
     sections.insert(0 if summary.batch_effect_leads(result) else len(sections), batch)
     return for_terminal("\n\n".join(filter(None, ["\n".join(opening), *sections, caveats(result)])))
 
@@ -38,7 +38,7 @@ def caveats(result: ResultData) -> str:
 
 
 def _entry(entry: Entry) -> str:
-    lines = [witness_text(witness) for witness in entry.witnesses[:MOST_WITNESSES]]
+    lines = [witness_text(*test) for test in entry.witnesses.items()][:MOST_WITNESSES]
     if len(entry.witnesses) > MOST_WITNESSES:
         lines.append(_the_rest(len(entry.witnesses) - MOST_WITNESSES))
     if not lines:

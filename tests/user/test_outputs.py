@@ -127,7 +127,8 @@ def test_a_finding_has_its_size_each_members_strength_its_rivals_and_a_next_step
     for text in (" ".join(str(explained).split()), " ".join(page.texts)):
         assert "strong for b and c (p = 1e-09); moderate for e (p = 0.04)" in text
         assert "correlation of 0.10 to 0.50 within contexts" in text
-        assert "e, moderate (p = 0.04): They <still> correlate." in text
+        assert "For b and c, strong (p = 1e-09): They <still> correlate." in text
+        assert "For e, moderate (p = 0.04): They <still> correlate." in text
         assert "Fits about as well: selection of the rows by b and c." in text
         assert "Next: look for something unrecorded that acts on b, c and e" in text
         assert "Next: if d → a is plausible" in text
@@ -141,7 +142,7 @@ def test_a_doubtful_member_is_named_without_witnesses_too():
 def test_witnesses_are_plotted(explained, result):
     figure = explained.plot_witnesses()
     figure.savefig(io.BytesIO(), dpi=30)
-    assert [axes.lines[0].get_xydata().tolist() for axes in figure.axes] == [[[0, 0], [1, 2]]] * 3
+    assert [axes.lines[0].get_xydata().tolist() for axes in figure.axes] == [[[0, 0], [1, 2]]] * 2
     pyplot.close(figure)
     with pytest.raises(coco.InputError, match="no witness"):
         result.plot_witnesses()
