@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python3.14; 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
 
-.PHONY: quick paper reference reproduction real-data arena bench test pins
+.PHONY: quick paper reference reproduction real-data arena bench docs test pins
 
 quick paper reference: .venv/installed
 	$(BIN)/coco run experiment=$@ $(ARGS)
@@ -24,6 +24,10 @@ real-data: .venv/installed
 
 bench: .venv/installed-arena
 	$(BIN)/python -m experiments.bench $(ARGS)
+
+docs: .venv/installed-dev
+	$(BIN)/python docs/write_api.py
+	$(BIN)/python docs/write_examples.py
 
 test: .venv/installed-dev
 	$(BIN)/ruff check
