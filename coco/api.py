@@ -163,13 +163,14 @@ def detect(
     knowledge = background.knowledge(data, knowledge)
     with threads(jobs), ticking(f"Running {detector.name}"):
         detection = run_detector(detector, data, knowledge, rng=np.random.default_rng(seed))
+        detection = background.enforce(detection)
         notes = [*detection.notes, *_unused_knowledge(detector, knowledge, detection)]
         clusters, times = (None if cluster is None else data.clusters), (None if time is None else data.times)
         noticed = clusters is not data.clusters or times is not data.times
         if noticed and getattr(detector, "allows_dependent_rows", False):
             plain = replace(data, clusters=clusters, times=times, independent=True)
             without = run_detector(detector, plain, knowledge, rng=np.random.default_rng(seed))
-            notes = [*_effect_of_allowance(detection, without), *notes]
+            notes = [*_effect_of_allowance(detection, background.enforce(without)), *notes]
         detection = with_shifts(replace(detection, notes=tuple(notes)), data)
     has_own_repr = type(detector).__repr__ is not object.__repr__
     return Result(

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from coco.data import MultiContextData
+from coco.detection import Detection
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.inputs.names import Lookup, Names, label, labels
@@ -64,6 +65,25 @@ class Background:
         stated = self._stated
         in_tiers = [name for tier in stated.tiers or () for name in tier]
         return [*in_tiers, *stated.randomised, *(_members(stated.question) if stated.question else ())]
+
+    def enforce(self, detection: Detection) -> Detection:
+        """Return the detection without hidden causes of randomised variables, which some methods give."""
+        randomised = set(self._stated.randomised)
+        impossible = {pair for pair in detection.flagged if pair & randomised}
+        if not impossible:
+            return detection
+        note = "The method flags this pair, but a randomised variable has no hidden cause."
+        groups = [tuple(name for name in group if name not in randomised) for group in detection.groups or ()]
+        return replace(
+            detection,
+            findings=tuple(
+                replace(finding, confounded=False, note=note) if finding.pair in impossible else finding
+                for finding in detection.findings
+            ),
+            groups=detection.groups and tuple(group for group in groups if len(group) > 1),
+            explanations=detection.explanations
+            and tuple(one for one in detection.explanations if randomised.isdisjoint(one.variables)),
+        )
 
     def choose(self, header: Sequence[str], read: Sequence[str], graph: Graph | None) -> list[str] | None:
         """Match and check the names, and return the columns that a question uses, or None without one."""

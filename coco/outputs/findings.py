@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 from coco.detection import Explanation, Finding, Witness
+from coco.knowledge import Question
 from coco.outputs.tables import shift_table
 from coco.result_data import ResultData
 from coco.wording import counted, listed
@@ -71,6 +72,9 @@ def hidden_causes(result: ResultData) -> list[Entry]:
         evidence = [f"Evidence: {_strength(members, witnesses, findings, result)}.", *_size(explanation)]
         evidence += _where(members, findings, unusual, result.contexts)
         advice = _advice(explanation or Explanation("hidden_cause", members), tested=explanation is not None)
+        question = result.knowledge.question
+        if question and question.instrument and explanation and explanation.seen != "between":
+            advice = _instrument_advice(question)
         title = prefix + listed(members, 2 * MOST_NAMES)
         return Entry(title, members, tuple(evidence), advice, distinct_tests(witnesses), tuple(findings))
 
@@ -217,6 +221,14 @@ def _advice(explanation: Explanation, *, tested: bool) -> tuple[str, ...]:
     elif not tested:
         sentences.append("Not ruled out: a missing edge, selection of rows, or a parent measured with error.")
     return (*sentences, f"Next: {_next_step(explanation)}")
+
+
+def _instrument_advice(question: Question) -> tuple[str, ...]:
+    return (
+        f"Not ruled out: a direct effect of {question.instrument} on {question.outcome}.",
+        f"Next: estimate the effect of {question.treatment} through the instrument, as two-stage least "
+        "squares does. Adjusting for the covariates is not enough.",
+    )
 
 
 def _next_step(explanation: Explanation) -> str:

@@ -53,7 +53,7 @@ def draw_graph(axes: Axes, diagram: Diagram, names: Sequence[str]) -> None:
     shown = sorted((name for name in groups if groups[name]), key=lambda name: fmean(groups[name]))
     ring = {"boxstyle": "circle", "facecolor": "white", "edgecolor": HIDDEN_COLOUR, "linestyle": "--"}
     for name, height in zip(shown, _spread([fmean(groups[name]) for name in shown], len(names)), strict=True):
-        place = (right + HIDDEN_ROOM - 0.25, height)
+        place = (right + HIDDEN_ROOM - 0.4, height)
         axes.text(*place, name, color=HIDDEN_COLOUR, ha="center", va="center", bbox=ring, size=9, zorder=4)
         paths["group"] += [Path([place, (right, child)]) for child in groups[name]]
 

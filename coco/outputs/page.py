@@ -30,7 +30,7 @@ def fragment(result: ResultData) -> str:
 def _render(template: str, result: ResultData, most: int) -> str:
     detection, diagram = result.detection, Diagram.of(result)
     names = shown.shown_variables(result, diagram)
-    batch, batch_plot = summary.batch_effect(result, len(names)), ""
+    batch, batch_plot = summary.batch_effect(result), ""
     if batch:
         shares, effects = detection.context_effects or {}, detection.pooling_effects or ()
         batch_plot = inline_svg(plots.batch_figure(shares, effects))

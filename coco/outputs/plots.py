@@ -64,7 +64,7 @@ def overview(result: ResultData) -> Figure:
     if with_shares:
         widths.append(4.5)
     elif not shifts.empty:
-        widths.append(float(np.clip(2 + 0.3 * len(result.rows), 5.5, 13)))
+        widths.append(float(np.clip(2 + 0.3 * len(result.rows), 5, 13)))
     figure = users_figure(sum(widths), _rows_height(len(names)) + 1.5)
     with _text_style():
         graph_axes, *beside = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
@@ -175,4 +175,4 @@ def _draw_shifts(axes: Axes, shifts: pd.DataFrame) -> None:
     axes.grid(False)
     axes.set_frame_on(False)
     axes.set_title("Shifts by context")
-    axes.set_xlabel(fill(" ".join(shown.shift_legend(shifts)), 60 if few else 140), size=9)
+    axes.set_xlabel(fill(" ".join(shown.shift_legend(shifts)), 50 if few else 140), size=9)

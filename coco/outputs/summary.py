@@ -9,7 +9,7 @@ from coco.result_data import ResultData
 from coco.wording import counted, listed
 
 LARGE_SHARE = 0.25  # of a variance; a correlation of 0.5 with the context, large by Cohen's convention
-MOST_POOLED = 3  # pairs that are named in words
+MOST_SHARES, MOST_POOLED = 8, 3  # variables and pairs that are named in words
 
 
 def headline(result: ResultData) -> list[str]:
@@ -46,7 +46,13 @@ def _question_verdict(answer: Answer, result: ResultData) -> list[str]:
     covariates = listed(question.adjust, 20) if question and question.adjust else "nothing but the context"
     instrument = f", with {question.instrument} as the instrument" if question and question.instrument else ""
     asked = f"Adjusted for {covariates}{instrument}. No other pair was tested."
-    return [sentence for sentence in (verdict, answer.reason, asked) if sentence]
+    sentences = [sentence for sentence in (verdict, answer.reason, asked) if sentence]
+    if answer.verdict == "no_sign" and answer.pvalue is not None:
+        sentences.append(
+            "Next: estimate the effect within contexts, with a sensitivity analysis, since a weak cause "
+            "can pass this test, and so can one that is alike in all contexts."
+        )
+    return sentences
 
 
 def _pair_verdict(detection: Detection) -> str:
@@ -98,23 +104,21 @@ def _shares(detection: Detection) -> str:
     )
 
 
-def batch_effect(result: ResultData, most: int) -> list[str]:
+def batch_effect(result: ResultData) -> list[str]:
     """Return sentences on how contexts differ. With causal knowledge to test, only if pooling misleads."""
     shares, distorted = result.detection.context_effects, result.detection.pooling_effects
     if not shares or len(result.rows) < 2 or (_has_knowledge(result) and not distorted):
         return []
     ranked = sorted(shares, key=lambda name: -shares[name])
-    named = listed((f"{name} {shares[name]:.0%}" for name in ranked), most)
+    named = listed((f"{name} {shares[name]:.0%}" for name in ranked), MOST_SHARES)
     between = f"Share of the variance that lies between contexts: {named}."
     if not distorted:
         return [between]
-    lines = [f"Pooling the contexts changes the correlation of {counted(len(distorted), 'pair')}:"]
+    lines = [f"Pooling the contexts changes the correlation of at least {counted(len(distorted), 'pair')}:"]
     for effect in distorted[:MOST_POOLED]:
         lines.append(
             f"{effect.a} and {effect.b}: {effect.pooled:.2f} pooled, {effect.within:.2f} within contexts"
         )
-    if len(distorted) > MOST_POOLED:
-        lines.append(f"and {len(distorted) - MOST_POOLED:,} more")
     advice = (
         "Next: compare rows within contexts, or adjust for the context, before you trust a correlation. "
         "The data cannot say whether the contexts differ by nature or by how they were measured."

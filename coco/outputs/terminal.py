@@ -8,7 +8,7 @@ from coco.outputs.escape import for_terminal
 from coco.outputs.findings import Entry, hidden_causes, other_explanations, witness_text
 from coco.result_data import ResultData
 
-MOST_ENTRIES, MOST_WITNESSES, MOST_REASONS, MOST_SHARES, MOST_NOTES = 6, 6, 4, 8, 20
+MOST_ENTRIES, MOST_WITNESSES, MOST_REASONS, MOST_NOTES = 6, 6, 4, 20
 WIDTH = 100
 
 
@@ -22,7 +22,7 @@ def as_text(result: ResultData) -> str:
         _section("Other explanations", list(map(_entry, other_explanations(result))), MOST_ENTRIES),
         _section("Could not be judged", reasons, MOST_REASONS),
     ]
-    batch = _section("Differences between contexts", summary.batch_effect(result, MOST_SHARES), MOST_NOTES)
+    batch = _section("Differences between contexts", summary.batch_effect(result), MOST_NOTES)
     sections.insert(0 if summary.batch_effect_leads(result) else len(sections), batch)
     return for_terminal("\n\n".join(filter(None, ["\n".join(opening), *sections, caveats(result)])))
 

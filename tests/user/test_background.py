@@ -1,11 +1,13 @@
 """What a method is told when the user names roles, tiers, a partial graph or dependent rows."""
 
 import json
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from causallearn.search.ConstraintBased.PC import pc
 
 import coco
 from coco.dependent_rows import has_dependent_rows
@@ -66,7 +68,13 @@ def test_tiers_need_not_hold_every_variable(trial):
     result = run(trial, tiers=[["Age", "sex"], ["m"], ["y"]], randomised="T", hide="m")
     assert result.knowledge.tiers == (("age", "sex"), ("y",))
     assert (result.knowledge.randomised, len(result.variables)) == (("t",), 6)
-    assert "'t' can have no hidden cause" in " ".join(result.notes)
+
+
+def test_no_method_gives_a_randomised_variable_a_hidden_cause(trial):
+    pairs = run(trial, randomised="t").pairs
+    has_t = (pairs.a == "t") | (pairs.b == "t")
+    assert (pairs.confounded == ~has_t).all()
+    assert pairs.note[has_t].str.contains("randomised").all()
 
 
 @pytest.mark.parametrize(
@@ -155,3 +163,18 @@ def test_the_command_passes_every_option_on(trial, command):
         "--json",
     )
     assert json.loads(done.out)["variables"] == ["t", "y"]
+
+
+def test_a_graph_learned_from_the_pooled_table_holds_its_level_as_partial():
+    """PC's linear test misses curved edges, and nothing is hidden."""
+    sites, alarms = np.repeat(range(4), 200), {"whole": 0, "partial": 0}
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        a, b, c, d = rng.normal(size=(4, 800)) + rng.normal(size=(4, 4))[:, sites]
+        b += np.tanh(2 * a) + 0.3 * a**2
+        table = pd.DataFrame({"a": a, "b": b, "c": c + np.tanh(2 * b) + 0.3 * b**2, "d": d + a**2})
+        graph = pc(table.to_numpy(), show_progress=False, node_names=list(table))
+        alarms["partial"] += bool(coco.detect(table, sites, graph, partial=True).groups)
+        with suppress(coco.InputError):  # PC does not always return an equivalence class
+            alarms["whole"] += bool(coco.detect(table, sites, graph).groups)
+    assert alarms["partial"] <= 3 < alarms["whole"]  # at level 0.05, more than 3 has the chance 0.016

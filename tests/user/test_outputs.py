@@ -123,7 +123,7 @@ def explained():
 def test_a_finding_has_its_size_each_members_strength_its_rivals_and_a_next_step(explained):
     page = Page(explained.to_html())
     assert not page.tags & {"still", "left"}
-    assert "c <left>" in page.texts  # the label of a witness's axis
+    assert "b <left>" in page.texts  # the label of a witness's axis
     for text in (" ".join(str(explained).split()), " ".join(page.texts)):
         assert "strong for b and c (p = 1e-09); moderate for e (p = 0.04)" in text
         assert "correlation of 0.10 to 0.50 within contexts" in text
@@ -187,6 +187,7 @@ def test_a_question_leads_with_its_verdict(verdict, pvalue, opening):
         "verdict": verdict,
         "pvalue": pvalue,
     }
+    assert ("Next: estimate the effect within" in str(result)) == (verdict == "no_sign")
     graph = result.to_networkx()
     assert nx.is_d_separator(nx.restricted_view(graph, [], [("t", "y")]), "t", "y", {"w"}) != confounded
     assert '"t" [exposure]\n  "y" [outcome]' in result.to_dagitty()
