@@ -4,21 +4,24 @@ A comment on the line before a block changes what is done with it:
     <!-- file: PATH -->           it is written to that file
     <!-- small: KEY=VALUE … -->   these settings go into each `coco run`, to make it quick
     <!-- not run: REASON -->      it is skipped
+    <!-- printed: by WHAT -->     each of its lines but "…" is part of what the last command printed
 """
 
+import io
 import os
 import re
 import shlex
 import subprocess
 import sys
 import textwrap
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(
-    r"(?:<!-- *(file|small|not run): *([^\n]*?) *-->\s*)?^( *)```(\w*)\n(.*?)^\3```", re.M | re.S
+    r"(?:<!-- *(file|small|not run|printed): *([^\n]*?) *-->\s*)?^( *)```(\w*)\n(.*?)^\3```", re.M | re.S
 )
 SMALL = "repetitions=1 jobs=1"
 
@@ -30,6 +33,8 @@ def steps(text):
             yield "file", (argument, code)
         elif directive == "not run":
             continue
+        elif directive == "printed":
+            yield "printed", code
         elif language == "python":
             yield "python", code
         elif language in ("sh", "bash", "shell", "console"):
@@ -50,6 +55,7 @@ def follow(page):
     from experiments.cli import main
 
     namespace = {"__name__": "__main__"}
+    printed = io.StringIO()
     sys.path.append(str(Path.cwd()))
     for kind, step in steps(page.read_text(encoding="utf-8")):
         print(f"--- {kind}: {step}", flush=True)
@@ -58,10 +64,15 @@ def follow(page):
             Path(step[0]).write_text(step[1], encoding="utf-8")
         elif kind == "python":
             exec(step, namespace)
+        elif kind == "printed":
+            words = " ".join(printed.getvalue().split())
+            for line in step.splitlines():
+                assert " ".join(line.replace("…", "").split()) in words, f"{line!r} is not in {words!r}"
         elif step[0] == "run" or {"--help", "--version"} & set(step):  # these end their process
             subprocess.run([Path(sys.executable).with_name("coco"), *step], check=True)
         else:
-            assert main(step) == 0
+            with redirect_stdout(io.StringIO()) as printed:
+                assert main(step) == 0
 
 
 PAGES = [
