@@ -28,14 +28,14 @@ def draw_rows(model: BinaryModel, n_rows: int, rng: Generator) -> Columns:
 
 
 def expected_rows(model: BinaryModel, n_rows: int) -> Columns:
-    """Each state as often as expected, rounded. On such rows a plug-in estimate is the population value."""
+    """Return each state as often as expected, so that a plug-in estimate gives the population value."""
     states = dict(zip(model, np.array(list(product((0.0, 1.0), repeat=len(model)))).T, strict=True))
     chances = np.prod([np.abs(1 - states[name] - rule(states)) for name, rule in model.items()], axis=0)
     return {name: column.repeat(np.rint(n_rows * chances).astype(int)) for name, column in states.items()}
 
 
 def experiment(model: BinaryModel, sets: Iterable[Sequence[str]]) -> tuple[dict[str, BinaryModel], Targets]:
-    """The model of each context: an observational one, and every hard setting of each set of variables."""
+    """Return the model and targets of an observational context and of every hard setting of each set."""
     models = {"observational": model}
     targets: dict[str, dict[str, Literal["hard"]]] = {}
     for names in sets:

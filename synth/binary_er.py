@@ -65,7 +65,7 @@ class BinaryErdosRenyi:
 
 
 def common_cause_pairs(dag: Graph) -> PairSet:
-    """Pairs for which a third variable reaches each of the two by a path that avoids the other."""
+    """Return the pairs for which a third variable reaches each of the two by a path that avoids the other."""
     order = dag.causal_order()
 
     def ancestors_avoiding(avoided: str) -> dict[str, set[str]]:

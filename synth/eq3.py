@@ -112,7 +112,7 @@ class Eq3:
         return Model(mechanisms, truth, contexts, self.n_rows, self.standardise, self.is_on("shared_noise"))
 
     def _structure(self, variables: tuple[str, ...], rng: Generator) -> tuple[Graph, list[tuple[str, ...]]]:
-        """The DAG, and the children of each latent."""
+        """Draw the DAG, and the children of each latent."""
         graph = erdos_renyi(variables, self.edge_probability, rng)
         return graph, child_sets(variables, self.n_latents, self.overlap, rng)
 

@@ -46,7 +46,7 @@ class Model:
     shared_noise: bool
 
     def simulate(self, rng: Generator, shuffled: Mapping[str, int] | None = None) -> MultiContextData:
-        """`shuffled` gives for a variable the context in which a hard intervention permutes its values."""
+        """Draw the data. `shuffled` maps a variable to the context whose intervention permutes it."""
         edges = ((parent, name) for name, rule in self.mechanisms.items() for parent in rule.functions)
         values: dict[str, Floats] = {}  # contexts × rows
         for name in Graph(self.mechanisms, edges).causal_order():
@@ -75,7 +75,7 @@ class Model:
             yield weight[rule.groups, None] * term
 
     def _noise(self, rule: Mechanism, rng: Generator) -> Floats:
-        """Unit variance, contexts × rows."""
+        """Return noise of unit variance, contexts × rows."""
         uniform = rule.uniform_noise if self.shared_noise else rule.uniform_noise[rule.groups]
         noise = np.empty((len(uniform), self.n_rows))
         noise[uniform] = rng.uniform(-(3**0.5), 3**0.5, (uniform.sum(), self.n_rows))

@@ -10,14 +10,14 @@ from coco.graph import Graph
 
 
 def erdos_renyi(nodes: Sequence[str], edge_probability: float, rng: Generator) -> Graph:
-    """Each edge forward in a random order, so that the order of `nodes` says nothing about causes."""
+    """Draw a DAG along a random order, so that the order of `nodes` says nothing about causes."""
     order = rng.permutation(len(nodes)).tolist()
     present = np.triu(rng.random((len(nodes), len(nodes))) < edge_probability, 1)
     return Graph(nodes, ((nodes[order[a]], nodes[order[b]]) for a, b in np.argwhere(present)))
 
 
 def scale_free(nodes: Sequence[str], edge_probability: float, rng: Generator) -> Graph:
-    """Preferential attachment in a random order, with about as many edges as `erdos_renyi`."""
+    """Draw a DAG by preferential attachment, with about as many edges as `erdos_renyi`."""
     order = rng.permutation(len(nodes)).tolist()
     degrees, edges = np.ones(len(nodes)), []
     for new in range(1, len(nodes)):
@@ -29,7 +29,7 @@ def scale_free(nodes: Sequence[str], edge_probability: float, rng: Generator) ->
 
 
 def child_sets(nodes: Sequence[str], count: int, overlap: bool, rng: Generator) -> list[tuple[str, ...]]:
-    """For each latent a uniformly drawn number of children, at least two, leaving two for each later one."""
+    """Draw two or more children for each latent. Without overlap, two are left for each later latent."""
     free, sets = list(nodes), []
     for later in reversed(range(count)):
         size = rng.integers(2, len(free) - (0 if overlap else 2 * later), endpoint=True)
@@ -40,6 +40,6 @@ def child_sets(nodes: Sequence[str], count: int, overlap: bool, rng: Generator) 
 
 
 def cut(ordering: Ints, shifts: int, rng: Generator) -> Ints:
-    """Labels that split the contexts into `shifts` + 1 runs of `ordering`, which holds each one's place."""
+    """Return a group for each context, by cutting `ordering` (each context's place) at `shifts` places."""
     cuts = np.sort(rng.choice(np.arange(1, len(ordering)), shifts, replace=False))
     return np.searchsorted(cuts, ordering, side="right")

@@ -129,7 +129,7 @@ class Unequal(Model):
 
 
 def random_function(causes: Floats, rng: Generator) -> Floats:
-    """A draw from a Gaussian process by random Fourier features, standardised. `causes` is … × parents."""
+    """Return a standardised Gaussian process of `causes` (… × parents), by random Fourier features."""
     count = causes.shape[-1]
     frequencies = rng.normal(0, 1.5 / count**0.5, (count, WAVES))
     return standardised(
