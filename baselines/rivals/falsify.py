@@ -36,7 +36,7 @@ class _Falsification:
     def warm_up(self) -> None:
         import_module(f"causal_falsify.algorithms.{self.name}")
 
-    def algorithm(self, seed: int) -> Any:
+    def algorithm(self, frame: pd.DataFrame, seed: int) -> Any:
         """Return the package's own object, with this method's settings."""
         raise NotImplementedError
 
@@ -52,7 +52,7 @@ class _Falsification:
         frame = self.usable_rows(pd.DataFrame(covariates | roles))
         try:
             with seeded_globally(rng) as seed:
-                pvalue = float(self.algorithm(seed).test(frame, list(covariates), "T", "Y", "S"))
+                pvalue = float(self.algorithm(frame, seed).test(frame, list(covariates), "T", "Y", "S"))
         except (ValueError, AssertionError) as error:  # too few contexts or rows, or a singular fit
             reason = f"{self.name} cannot test this data: {str(error).splitlines()[0]}"
             answer, finding = Answer(*pair, "cannot_tell", reason=reason), Finding(*pair, note=reason)
@@ -73,7 +73,7 @@ class _Falsification:
 class Mint(_Falsification):
     """Tests whether the coefficients of the treatment's and the outcome's models correlate over contexts."""
 
-    degree: int = 1  # of the polynomial features
+    degree: int = 1  # of the polynomial features, unless the treatment or a covariate is binary
     logistic: bool = False  # for a treatment and an outcome of 0 and 1; about 30 times slower
     n_bootstraps: int = 200
     min_rows: int = 20  # smaller contexts are left out
@@ -90,12 +90,17 @@ class Mint(_Falsification):
         varied = frame.groupby("S")["T"].transform(lambda values: len(values) - values.value_counts().max())
         return frame[varied >= LEAST_VARIED_ROWS]
 
-    def algorithm(self, seed: int) -> Any:
+    def algorithm(self, frame: pd.DataFrame, seed: int) -> Any:
+        import jax
         from causal_falsify.algorithms.mint import MINT
         from causal_falsify.utils.mint import bootstrapped_permutation_independence_test
 
+        # On two cores, MINT can hang for good while JAX runs its two batches of regressions at once.
+        jax.config.update("jax_cpu_enable_async_dispatch", False)
+        # The square of a binary column equals the column, and MINT stops at the singular fit.
+        has_binary = frame.drop(columns=["Y", "S"]).nunique().min() <= 2
         mint = MINT(
-            "linear" if self.degree == 1 else "poly",
+            "linear" if self.degree == 1 or has_binary else "poly",
             {"degree": self.degree},
             binary_treatment=self.logistic,
             binary_outcome=self.logistic,
@@ -118,7 +123,7 @@ class Hgic(_Falsification):
 
     name: ClassVar[str] = "hgic"
 
-    def algorithm(self, seed: int) -> Any:
+    def algorithm(self, frame: pd.DataFrame, seed: int) -> Any:
         from causal_falsify.algorithms.hgic import HGIC
 
         return HGIC(self.test, method_pval_combination=self.combination)

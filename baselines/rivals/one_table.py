@@ -1,5 +1,6 @@
 """Methods that find hidden causes in one table, with no graph: RCD, RLCD, CAM-UV and ParceLiNGAM."""
 
+import subprocess
 import warnings
 from dataclasses import dataclass
 from importlib import import_module
@@ -120,12 +121,12 @@ class _Lingam(_OneTable):
         super().__post_init__()
         require_package("uv")
 
-    def find_pairs(self, table: MultiContextData, rng: Generator) -> PairSet:
-        from uv import find_uv_bin
+    def warm_up(self) -> None:
+        """Build the environment, which takes about a minute the first time."""
+        subprocess.run(_uv_command("sync"), check=True)
 
-        script = Path(__file__).with_name("lingam_script.py")
-        start = (find_uv_bin(), "run", "--quiet", "--compile-bytecode", "--script", str(script))
-        command = (*start, self.model, str(self.alpha), "{data}", "{seed}", "{out}")
+    def find_pairs(self, table: MultiContextData, rng: Generator) -> PairSet:
+        command = (*_uv_command("run"), self.model, str(self.alpha), "{data}", "{seed}", "{out}")
         return Program(command, name=self.name).detect(table, Knowledge(), rng=rng).flagged
 
 
@@ -145,3 +146,10 @@ class ParceLingam(_Lingam):
 
     name: ClassVar[str] = "parce_lingam"
     model: ClassVar[str] = "BottomUpParceLiNGAM"
+
+
+def _uv_command(action: str) -> tuple[str, ...]:
+    from uv import find_uv_bin
+
+    script = Path(__file__).with_name("lingam_script.py")
+    return find_uv_bin(), action, "--quiet", "--compile-bytecode", "--script", str(script)

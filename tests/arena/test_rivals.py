@@ -64,8 +64,8 @@ def test_the_lingam_models_in_their_own_environment(tmp_path):
     pytest.importorskip("causal_falsify", reason="needs the extra arena")
     from uv import find_uv_bin
 
-    values = RNG(0).uniform(-1, 1, (400, 5))
-    values[:, :2] += 2 * np.sign(RNG(1).normal(size=(400, 1))) * RNG(2).random((400, 1)) ** 3
+    values, angles = RNG(0).uniform(-1, 1, (200, 5)), RNG(1).uniform(0, 6.28, 200)
+    values[:, :2] += 5 * np.column_stack([np.sin(angles), np.cos(angles)])  # neither explains the other
     ours = [
         flagged(m, MultiContextData.from_arrays({"one": values}, NAMES)) for m in (CamUv(), ParceLingam())
     ]

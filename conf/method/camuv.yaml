@@ -1,0 +1,3 @@
+_target_: baselines.rivals.CamUv
+label: CAM-UV
+colour: "#56B4E9"

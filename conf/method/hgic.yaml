@@ -1,0 +1,3 @@
+_target_: baselines.rivals.Hgic
+label: HGIC
+colour: "#882255"

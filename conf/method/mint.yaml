@@ -1,0 +1,3 @@
+_target_: baselines.rivals.Mint
+label: MINT
+colour: "#117733"

@@ -1,0 +1,3 @@
+_target_: baselines.rivals.ParceLingam
+label: ParceLiNGAM
+colour: "#999933"

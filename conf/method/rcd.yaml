@@ -1,0 +1,3 @@
+_target_: baselines.rivals.Rcd
+label: RCD
+colour: "#332288"

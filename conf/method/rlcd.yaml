@@ -1,0 +1,3 @@
+_target_: baselines.rivals.Rlcd
+label: RLCD
+colour: "#AA4499"
