@@ -1,0 +1,53 @@
+# @package _global_
+defaults: [shared/arena, _self_]
+title: The arena
+description: >-
+  Outside generators, our own, traps, look-alikes and real tables, each with a clean case. Methods are ranked
+  within a track, which says what they are told.
+repetitions: 20
+time_limit: 300
+tuning: {repetitions: 0} # arena_tuning does that, away from the held-out tasks
+report: experiments.studies.arena.report.leaderboard
+method:
+  # What arena_tuning chose. For HGIC and CAM-UV it chose the package's defaults.
+  residual_correlation: {alpha: 1.0e-6}
+  mint: {degree: 2}
+  rcd: {cor_alpha: 1.0e-4}
+  rlcd: {alpha: 1.0e-4}
+  parce_lingam: {alpha: 0.001}
+  mint_linear: {use: mint, degree: 1, label: "MINT, linear"} # the package's default
+  coco_order:
+    use: baselines.rivals.OnCompleteDag
+    method: {use: coco.published.method.CoCo}
+    label: CoCo, complete DAG
+    colour: "#0072B2"
+  coco_roles: {use: coco_order, given: roles, label: "CoCo, complete DAG"}
+panels:
+  dag:
+    set: {method.knowledge: dag}
+    grid: {task: graph_tasks, confounded: [true, false]}
+    methods: [coco_plus, coco, residual_correlation, random]
+  order:
+    set: {method.knowledge: order}
+    grid: {task: small_tasks, confounded: [true, false]}
+    methods: [coco_plus, coco_order, random]
+  roles:
+    set: {method.knowledge: roles}
+    grid: {task: question_tasks, confounded: [true, false]}
+    methods: [coco_plus, coco_roles, random]
+  none:
+    set: {method.knowledge: none}
+    grid: {task: small_tasks, confounded: [true, false]}
+    methods: [coco_plus, rcd, rlcd, fci_pooled, jci_fci, random]
+  # Slow rivals get the first repetitions only.
+  roles_slow:
+    set: {method.knowledge: roles}
+    grid: {task: question_tasks, confounded: [true, false]}
+    methods: [mint, mint_linear, hgic]
+    repetitions: 10
+  none_slow:
+    set: {method.knowledge: none}
+    grid: {task: small_tasks, confounded: [true, false]}
+    methods: [camuv, parce_lingam]
+    repetitions: 2
+quick: {repetitions: 1, points: 2}
