@@ -4,12 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from coco.detection import Answer, Detection, Finding
+from coco.knowledge import Question
 from coco.outputs.findings import described, p_text
 from coco.result_data import ResultData
 from coco.wording import counted, listed
 
 LARGE_SHARE = 0.25  # of a variance; a correlation of 0.5 with the context, large by Cohen's convention
 MOST_SHARES, MOST_POOLED = 8, 3  # variables and pairs that are named in words
+VERDICTS = {
+    "confounded": "Confounded: {} seem to share a hidden cause",
+    "no_sign": "No sign that {} share a hidden cause",
+    "cannot_tell": "Cannot tell whether {} share a hidden cause",
+}
 
 
 def headline(result: ResultData) -> list[str]:
@@ -18,6 +24,8 @@ def headline(result: ResultData) -> list[str]:
     if detection.question:
         return _question_verdict(detection.question, result)
     sentences = [_pair_verdict(detection)]
+    if result.knowledge.question:
+        sentences.insert(0, _verdict_among_all_pairs(result.knowledge.question, detection))
     others = [described(e) for e in detection.explanations or () if e.kind != "hidden_cause"]
     if others:
         sentences.append(f"The data also point to {listed(others, 3)}.")
@@ -37,11 +45,7 @@ def scope(result: ResultData) -> str:
 def _question_verdict(answer: Answer, result: ResultData) -> list[str]:
     pair = f"{answer.treatment} and {answer.outcome}"
     pvalue = "" if answer.pvalue is None else f" ({p_text(answer.pvalue)})"
-    verdict = {
-        "confounded": f"Confounded: {pair} seem to share a hidden cause{pvalue}.",
-        "no_sign": f"No sign that {pair} share a hidden cause{pvalue}.",
-        "cannot_tell": f"Cannot tell whether {pair} share a hidden cause.",
-    }[answer.verdict]
+    verdict = f"{VERDICTS[answer.verdict].format(pair)}{pvalue}."
     question = result.knowledge.question
     covariates = listed(question.adjust, 20) if question and question.adjust else "nothing but the context"
     instrument = f", with {question.instrument} as the instrument" if question and question.instrument else ""
@@ -55,6 +59,14 @@ def _question_verdict(answer: Answer, result: ResultData) -> list[str]:
     return sentences
 
 
+def _verdict_among_all_pairs(question: Question, detection: Detection) -> str:
+    """Return the verdict on the pair in question, from a method that judges all pairs alike."""
+    finding = next(f for f in detection.findings if f.pair == {question.treatment, question.outcome})
+    verdict = "confounded" if finding.confounded else "no_sign"
+    pair = f"{question.treatment} and {question.outcome}"
+    return VERDICTS["cannot_tell" if finding.note else verdict].format(pair) + "."
+
+
 def _pair_verdict(detection: Detection) -> str:
     total, flagged = len(detection.findings), len(detection.flagged)
     unjudged = sum(bool(finding.note) for finding in detection.findings)
@@ -62,7 +74,7 @@ def _pair_verdict(detection: Detection) -> str:
     if unjudged == total:
         return "No pair could be judged, so a hidden cause is neither shown nor ruled out."
     if not flagged and not unjudged:
-        return f"No hidden cause was found: {'every pair' if total > 1 else 'the pair'} was tested."
+        return f"No hidden cause was found in {f'any of the {pairs}' if total > 1 else 'the one pair'}."
     if not flagged:
         return (
             f"{unjudged:,} of {pairs} could not be judged. "

@@ -121,6 +121,7 @@ def test_an_unusable_treatment_is_refused_with_the_reason(trial):
 def test_a_method_that_answers_no_question_says_so(trial):
     result = run(trial, **ASK, adjust="age")
     assert result.question is None
+    assert str(result).startswith("Confounded: t and y seem")
     assert "does not answer a question" in " ".join(result.notes)
 
 
