@@ -58,7 +58,8 @@ def test_order_names_units_and_jobs_change_nothing(method, confounded):
     pd.testing.assert_frame_equal(verdicts(other, GRAPH, jobs=2), expected, rtol=1e-4, atol=1e-9)
 
 
-def test_python_and_the_command_know_the_same_methods(frame):
+def test_python_and_the_command_know_the_same_methods(frame, monkeypatch):
+    monkeypatch.setattr("coco.third_party.find_spec", lambda name: name)  # building a rival needs no package
     assert method_names() == names("method")
     for name in method_names():
         assert built_in_method(name) == load_method(name)
