@@ -12,6 +12,7 @@ MARGIN = 3.0  # in standard errors: how clear misfit, curvature or a shift must 
 
 # The test between contexts
 BETWEEN_SHARE = 0.5  # of the level, where both tests can be made
+BIAS_SHARE = 0.1  # of the variance that a description leaves out, which counts as error in each number
 MAX_SLOPES = 8  # in the description of a mechanism
 PRIOR_ROWS = 3  # pull a context's noise variance towards the common one
 

@@ -7,7 +7,7 @@ from scipy.special import chdtrc, ndtr
 
 from coco.arrays import Floats
 from coco.data import Kind
-from coco.plus.constants import MARGIN, MAX_SLOPES, PRIOR_ROWS
+from coco.plus.constants import BIAS_SHARE, MARGIN, MAX_SLOPES, PRIOR_ROWS
 from coco.plus.panel import normal_scores
 from coco.plus.regression import Regression
 from coco.plus.residuals import Residuals
@@ -32,20 +32,23 @@ def describe(residuals: Residuals, variable: int, parents: tuple[int, ...]) -> D
     panel, regression = residuals.panel, residuals.regression(variable, parents)
     kind = panel.kinds[variable]
     values = panel.levels(variable, CATEGORIES) if kind is Kind.CATEGORICAL else panel.terms(variable)[:, :1]
-    targets: list[tuple[Aspect, Floats]] = [("level", target) for target in values.swapaxes(0, 1)]
+    targets = [("level", target) for target in values.swapaxes(0, 1)]
+    enlarged = 1 / np.sqrt(np.maximum(1 - regression.used, 0.1))[:, None, None]  # for what fitting takes
     if kind is Kind.CONTINUOUS:
-        sizes = np.abs(regression.residuals(values)[:, 0])
-        sizes /= np.sqrt(np.maximum(1 - regression.used, 0.1))[:, None]
+        sizes = np.abs(regression.residuals(values)) * enlarged
         spread = normal_scores(sizes.reshape(1, -1), regression.mask.reshape(1, -1))
-        targets.append(("spread", spread.reshape(sizes.shape)))
+        targets.append(("spread", spread.reshape(regression.mask.shape)))
 
-    aspects, scores, reliabilities = [], [], []
-    gram = panel.by_context(regression.gram)
+    aspects: list[Aspect] = []
+    scores, reliabilities = [], []
+    gram, misfit = panel.by_context(regression.gram), residuals.of(variable, parents).misfit[1]
     for aspect, target in targets:
-        target = target * regression.mask
-        moments = panel.by_context((regression.basis @ target[:, :, None])[:, :, 0])
-        model = MixedModel(gram, moments, panel.by_context(np.sum(target**2, axis=1)))
-        curves = {aspect: np.eye(len(regression.owners))[0]}
+        masked = target * regression.mask
+        moments = panel.by_context((regression.basis @ masked[:, :, None])[:, :, 0])
+        left = regression.residuals(masked[:, None]) * enlarged
+        pure_noise = np.sum(left**2) / max(regression.sizes.sum(), 1) * (1 - misfit)
+        model = MixedModel(gram, moments, panel.by_context(np.sum(masked**2, axis=1)), pure_noise)
+        curves: dict[Aspect, Floats] = {aspect: np.eye(len(regression.owners))[0]}
         if aspect == "level":
             curves |= model.parent_curves(regression)
         found, reliability = model.random_effects(np.column_stack(list(curves.values())))
@@ -70,6 +73,7 @@ class MixedModel:
     gram: Floats  # contexts × functions × functions; the first function is the constant
     moments: Floats  # contexts × functions: their products with the target
     squares: Floats  # of the target, in each context
+    pure_noise: float  # the target's variance that no function of the parents explains, in any context
 
     def parent_curves(self, regression: Regression) -> dict[Aspect, Floats]:
         """Return each parent's pooled curve as weights on the basis, or a line where no curve is clear."""
@@ -138,8 +142,10 @@ class MixedModel:
             noise = (errors + PRIOR_ROWS * common) / (freedom + PRIOR_ROWS) + 1e-6
 
         standardised = scores / np.sqrt(precision + 1e-12)
-        # Cochran's Q: the effects against their estimation errors alone.
-        chi = np.sum(standardised**2 / np.maximum(1 - precision * fitted_with, 1e-9), axis=0)
+        # Cochran's Q: the effects against their errors alone. What the model leaves out adds to the errors,
+        # however many rows there are, since its effect on them changes wherever the parents move.
+        bias = BIAS_SHARE * max(common - self.pure_noise, 0)
+        chi = np.sum(standardised**2 / np.maximum(1 - precision * (fitted_with - bias), 1e-9), axis=0)
         shifts = chdtrc(len(sizes) - 1, chi) < ndtr(-MARGIN)
         standardised -= standardised.mean(axis=0)
         standardised /= standardised.std(axis=0) + 1e-12

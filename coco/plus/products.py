@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import chdtrc, log_ndtr, ndtri_exp
 
 from coco.arrays import Bools, Floats, Ints
@@ -59,10 +60,11 @@ class Tests:
     varies: Bools  # whether it shows best context by context; the correlation is then a root mean square
 
 
-def product_tests(panel: Panel, own: Residual, others: Stack, misfit: Floats | float = 0.0) -> Tests:
+def product_tests(panel: Panel, own: Residual, others: Stack, misfit: ArrayLike = 0.0) -> Tests:
     """Test every feature of `own` against every feature of the others, with a weighted Bonferroni bound.
 
-    A correlation of TOLERANCE + `misfit` counts as one more standard error.
+    A correlation of TOLERANCE + `misfit` counts as one more standard error. `misfit` broadcasts to
+    others × 2: for all contexts together, and for the test context by context.
     """
     assert own.variances is not None
     counts = np.diff(others.ends, prepend=0)
@@ -76,14 +78,14 @@ def product_tests(panel: Panel, own: Residual, others: Stack, misfit: Floats | f
         used = np.maximum(own.used_of_clusters, others.used_of_clusters)[owner]
         variance = np.maximum(variance, _cluster_variance(panel, own, others) / np.maximum(1 - used, 0.01))
     scale = np.sqrt(np.outer(np.einsum("bfr,bfr->f", own.features, own.features), others.norms)) + 1e-12
-    slack = (TOLERANCE + np.broadcast_to(misfit, len(counts)))[owner] * scale
+    slack, local_slack = (TOLERANCE + np.broadcast_to(misfit, (len(counts), 2))).T[:, None, owner] * scale
     total = sums.sum(axis=0)
     z = total / np.sqrt(variance + slack**2)
     log_pvalues, correlations = log_ndtr(-np.abs(z)) + np.log(2), total / scale
 
     varies = np.zeros(z.shape, dtype=bool)
     if len(sums) > 1 and panel.cluster_labels is None:
-        contextwise, excess = _contextwise_tests(sums, np.maximum(observed, expected), slack)
+        contextwise, excess = _contextwise_tests(sums, np.maximum(observed, expected), local_slack)
         log_pvalues -= np.log1p(-CONTEXTWISE_SHARE)
         varies = contextwise - np.log(CONTEXTWISE_SHARE) < log_pvalues
         log_pvalues[varies] = contextwise[varies] - np.log(CONTEXTWISE_SHARE)

@@ -80,12 +80,14 @@ def _answer(
 
     reasons = []
     if evidence.within.tested.any():
-        reasons.append(f"{knowledge.question.instrument} says nothing about {outcome} beyond {treatment}.")
+        reasons.append(
+            f"{knowledge.question.instrument} was not seen to predict {outcome} beyond {treatment}."
+        )
     if evidence.between.tested[pair]:
         level = evidence.alpha * evidence.between_share / STATISTICS
         detectable = np.tanh((ndtri(POWER) - ndtri(level / 2)) / np.sqrt(contexts - 3))  # Fisher's z
         reasons.append(
-            f"The two mechanisms do not move together. In {contexts} contexts, a correlation of about "
+            f"The two mechanisms were not seen to move together. In {contexts} contexts, a correlation of about "
             f"{detectable:.2f} between their estimated shifts would have shown {POWER:.0%} of the time."
         )
     if reasons:
@@ -98,4 +100,6 @@ def _answer(
             f"The mechanism of {steady} is the same in all contexts, as far as these rows show, so nothing "
             f"can move with it. Contexts that differ more, {REMEDY}"
         )
+        if steady == treatment:
+            reason += " If the treatment was randomised, say so with --randomised."
     return Answer(treatment, outcome, "cannot_tell", None, reason)

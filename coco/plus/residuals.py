@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.spatial import KDTree
 
-from coco.arrays import Bools, Floats
+from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind
 from coco.plus.constants import MARGIN, NEIGHBOURS
 from coco.plus.panel import Panel, Reals, normal_scores
@@ -15,6 +15,9 @@ from coco.plus.regression import Regression
 MAX_CATEGORIES = 16  # of a variable that is tested; rarer ones are pooled
 CACHED_ROWS = 200_000  # summed over the regressions kept, each of which holds its whole basis
 PROBED_ROWS = 5_000
+
+# The share of a residual's variance that is the regression's error: overall, and in the worst block.
+Misfit = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Residual:
     squares: Reals  # enlarged by the degrees of freedom that the regression took
     shares: Floats  # of a test's level, for each feature
     used_of_clusters: float
-    misfit: float = 0.0  # the share of its variance that is the regression's error
+    misfit: Misfit = (0.0, 0.0)
     variances: Reals | None = None  # the squares, as the parents predict them
 
 
@@ -89,12 +92,12 @@ class Residuals:
         return values[np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]]
 
 
-def unpredicted(functions: Reals, shares: Floats, regression: Regression, misfit: float = 0.0) -> Residual:
+def unpredicted(functions: Reals, shares: Floats, regression: Regression) -> Residual:
     """Return the part of any functions that the regression does not predict."""
     features = regression.residuals(functions.astype(np.float64, copy=False))
     features[np.abs(features) < 1e-5] = 0
     squares = _squares(features, regression).astype(np.float32)
-    return Residual(features.astype(np.float32), squares, shares, regression.used_of_clusters, misfit)
+    return Residual(features.astype(np.float32), squares, shares, regression.used_of_clusters)
 
 
 def halving_shares(count: int) -> Floats:
@@ -118,17 +121,17 @@ def _squares(features: Floats, regression: Regression) -> Floats:
     return features**2 / np.sqrt(np.maximum(1 - regression.used, 0.1))[:, None, None]
 
 
-def _misfit(features: Floats, regression: Regression) -> float:
+def _misfit(features: Floats, regression: Regression) -> Misfit:
     """Return the share of a residual that is the regression's error: it recurs in rows with like parents."""
     panel = regression.panel
     if all(panel.kinds[parent] is not Kind.CONTINUOUS for parent in regression.parents):
-        return 0.0
+        return 0.0, 0.0
     blocks, rows = np.nonzero(regression.mask)
-    chosen = np.flatnonzero(blocks % -(-len(blocks) // PROBED_ROWS) == 0 if len(blocks) else [])
+    chosen = np.flatnonzero(rows < PROBED_ROWS)
     if panel.cluster_labels is not None and not panel.is_series:  # rows of one cluster agree anyway
         chosen = chosen[np.unique(panel.cluster_labels[blocks, rows][chosen], return_index=True)[1]]
     if len(chosen) <= NEIGHBOURS:
-        return 0.0
+        return 0.0, 0.0
     blocks, rows = blocks[chosen], rows[chosen]
     # Rows of different blocks are never neighbours. The sine scrambles rows whose parents are equal.
     places = [1e3 * blocks + 1e-7 * np.sin(rows**2.0)]
@@ -137,9 +140,16 @@ def _misfit(features: Floats, regression: Regression) -> float:
     near = KDTree(points, balanced_tree=False).query(points[probed], NEIGHBOURS + 1, eps=0.5)[1][:, 1:]
     values = features[blocks, :, rows]
     values /= np.sqrt(np.mean(values**2, axis=0)) + 1e-12
-    products = values[probed] * values[near].mean(axis=1)
-    # Fitting a function takes as much from the neighbours' agreement as it uses of the degrees of freedom.
-    shares = products.mean(axis=0) + regression.used[blocks].mean()
-    error = products.std(axis=0) * np.sqrt(2 / len(near))  # most neighbours are mutual, and count twice
-    beyond_chance = np.minimum(shares, products.mean(axis=0) * 2) - MARGIN * error
-    return float(np.clip(beyond_chance.max(), 0, 1))
+    # Fitting takes as much from the neighbours' agreement as it uses of the degrees of freedom.
+    products = values[probed] * values[near].mean(axis=1) + regression.used[blocks[probed], None]
+    starts = np.flatnonzero(np.diff(blocks[probed], prepend=-1))
+    overall, worst = (_lower_bound(products, groups) for groups in (starts[:1], starts))
+    return overall, max(overall, worst)
+
+
+def _lower_bound(products: Floats, starts: Ints) -> float:
+    """Return the largest mean of any column in any group of rows, less its margin of error."""
+    counts = np.diff(starts, append=len(products))[:, None]
+    sums, squares = (np.add.reduceat(products**power, starts) for power in (1, 2))
+    errors = np.sqrt(2 * squares)  # most neighbours are mutual, and count twice
+    return float(np.clip(np.max((sums - MARGIN * errors) / counts), 0, 1))

@@ -46,7 +46,7 @@ def _failed_tests(
     families = [residuals.of(member, parents[member]) for member in members]
     stack = Stack.of(families)
     owner = np.repeat(members, np.diff(stack.ends, prepend=0))
-    loadings, misfit = _loadings(stack, owner), max(family.misfit for family in families)
+    loadings, misfit = _loadings(stack, owner), np.max([family.misfit for family in families], axis=0)
 
     def test(variable: int) -> tuple[Residual, Tests]:
         own, regression = (
@@ -55,7 +55,9 @@ def _failed_tests(
         )
         functions = (loadings * implied[variable, owner]).astype(np.float32) @ stack.features
         summary = unpredicted(functions, halving_shares(len(loadings)), regression)
-        return summary, product_tests(residuals.panel, own, Stack.of([summary]), max(own.misfit, misfit))
+        return summary, product_tests(
+            residuals.panel, own, Stack.of([summary]), np.maximum(own.misfit, misfit)
+        )
 
     candidates = np.flatnonzero(implied[members].any(axis=0) & search.eligible).tolist()
     pvalues = (

@@ -102,7 +102,7 @@ def _notes(
     families = [residuals.of(*family) for family in enumerate(analysis.evidence.within.parents)]
     if residuals.panel.rows - len(residuals.panel.sizes) < FEW_ROWS:
         notes[:] = TOO_FEW
-    notes[_either(np.array([family.misfit > MOSTLY_MISFIT for family in families]))] = DETERMINED
+    notes[_either(np.array([family.misfit[0] > MOSTLY_MISFIT for family in families]))] = DETERMINED
     notes[~(evidence.tested if analysis.cleared is None else evidence.tested | analysis.cleared)] = (
         analysis.untested
     )

@@ -81,7 +81,9 @@ def independence_tests(residuals: Residuals, parents: Parents, earlier: Within |
             against = stack.first(place) if stack else Stack.of([families[other] for other in others])
             # Two regressions' errors can agree only if their parents depend on each other.
             related = ancestors[others][:, ancestors[variable]].any(axis=1)
-            theirs = np.where(ancestors[variable, others], misfits[variable], misfits[others] * related)
+            theirs = np.where(
+                ancestors[variable, others, None], misfits[variable], misfits[others] * related[:, None]
+            )
             misfit = np.sqrt(misfits[variable] * theirs)
             record(variable, others, product_tests(residuals.panel, families[variable], against, misfit))
     for variable, tests in near_tests.items():

@@ -77,6 +77,8 @@ class Witnesses:
             where = f" in {self.data.contexts[int(z.argmax())]}"
             correlation = np.sum(x * y * used) / np.sqrt(np.sum(x**2 * used) * np.sum(y**2 * used) + 1e-12)
         condition = f" given {self._listed(given)}" if given else ""
+        if panel.is_series:
+            condition += ", allowing for earlier rows"
         text = f"{own.name} and {theirs.name} still correlate at {correlation:.2f}{where}{condition}."
         if not own.name.startswith(names[own.variables[0]]):
             text = text[0].upper() + text[1:]

@@ -27,7 +27,7 @@ from coco.plus.witnesses import Witnesses
 
 MAX_VARIABLES = 60
 
-MAY_BE_EDGE = "The two are dependent. With no graph, a direct effect and a hidden cause look alike here."
+MAY_BE_EDGE = "The two are dependent. With no full graph, an edge and a hidden cause look alike here."
 ASSUMPTION = (
     "With no full graph, a hidden cause is found within contexts only if one hidden variable fits three or "
     "more continuous children far better than any additive edges do. That threshold is set by simulation."
