@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator
@@ -35,25 +36,31 @@ class Moments:
     def __init__(self, panel: Panel, rng: Generator, prior: Score | None = None) -> None:
         self.panel = panel
         self.prior = prior or (lambda variable, parents: 0.0)  # what is known of the graph, in nats
-        self.terms = [_untied_terms(panel, variable, rng) for variable in range(len(panel))]
+        seed = int(rng.integers(2**63))
+        self._observed = cache(lambda v: _untied_terms(panel, v, np.random.default_rng([seed, v])))
+        self._hidden = np.empty(0)
         self.edge_cost = PENALTY * (TERMS + len(panel.sizes) - 1)
         self._products: dict[tuple[int, int], Floats] = {}
         self._fits: dict[tuple[int, tuple[int, ...]], Mechanism] = {}
         self._likelihoods: dict[tuple[int, tuple[int, ...]], float] = {}
         self._base: Moments | None = None
 
+    def terms(self, variable: int) -> Floats:
+        """Return the centred terms of an observed variable, or of the hidden one."""
+        return self._observed(variable) if variable < len(self.panel) else self._hidden
+
     def extended(self, terms: Floats, squares: Floats) -> "Moments":
         """With a hidden variable, numbered last and known by its expected terms and their squares."""
         other = copy(self)
-        other.terms, other._base, other._fits = [*self.terms, terms], self, {}
-        other._products = {(len(self.terms), len(self.terms)): squares}
+        other._hidden, other._base, other._fits = terms, self, {}
+        other._products = {(len(self.panel), len(self.panel)): squares}
         return other
 
     def product(self, a: int, b: int) -> Floats:
         if self._base and max(a, b) < len(self.panel):
             return self._base.product(a, b)
         if (a, b) not in self._products:
-            self._products[a, b] = self.terms[a] @ self.terms[b].swapaxes(1, 2)
+            self._products[a, b] = self.terms(a) @ self.terms(b).swapaxes(1, 2)
             self._products[b, a] = self._products[a, b].swapaxes(1, 2)
         return self._products[a, b]
 
@@ -82,12 +89,12 @@ class Moments:
 
     def residual(self, variable: int, parents: Iterable[int]) -> Floats:
         """The variable less the effects of its observed parents."""
-        left, mechanism = self.terms[variable][:, 0].copy(), self.mechanism(variable, parents)
+        left, mechanism = self.terms(variable)[:, 0].copy(), self.mechanism(variable, parents)
         for parent, curve, weights in zip(
             mechanism.parents, mechanism.curves, mechanism.weights.T, strict=True
         ):
             if parent < len(self.panel):
-                left -= ((weights[:, None] * curve)[:, None] @ self.terms[parent])[:, 0]
+                left -= ((weights[:, None] * curve)[:, None] @ self.terms(parent))[:, 0]
         return left
 
     def fit(self, variable: int, parents: tuple[int, ...]) -> Mechanism:

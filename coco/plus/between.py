@@ -15,7 +15,7 @@ from coco.plus.panel import Reals
 
 FEWEST_CONTEXTS = 5  # four have only 24 orders, too few for any finding
 STATISTICS = 3  # for each pair
-COMPONENTS = 5  # of each view of a mechanism
+COMPONENTS = 10  # of each view of a mechanism
 FIRST_DRAWS, FEWEST_DRAWS, MOST_DRAWS = 99, 999, 4999
 HOPELESS = 0.3  # a first p-value above this is final
 WORK = 3e8  # multiplications, within which the number of draws is raised
@@ -53,7 +53,7 @@ def comovement_tests(descriptions: Mapping[int, Description], testable: Bools, r
     if len(used):
         statistics = Statistics([descriptions[variable] for variable in used.tolist()])
         pairs = np.ix_(used, used)
-        work = contexts * COMPONENTS**2 * (tested.sum() + len(used))
+        work = contexts * min(COMPONENTS, contexts // 2) ** 2 * (tested.sum() + len(used))
         for draws in (FIRST_DRAWS, int(np.clip(WORK // work, FEWEST_DRAWS, MOST_DRAWS))):
             pvalues[pairs], z[pairs] = _permutation_test(statistics, tested[pairs], draws, rng)
             if pvalues.min() > HOPELESS:
@@ -110,18 +110,18 @@ def _slopes(description: Description) -> dict[int, Floats]:
 def _all_aspects(description: Description) -> Floats:
     weighted = description.scores * np.sqrt(description.reliabilities)[:, None]
     _, sizes, axes = np.linalg.svd(weighted, full_matrices=False)
-    return (sizes[:, None] * axes)[: 2 * COMPONENTS]
+    return (sizes[:, None] * axes)[:COMPONENTS]
 
 
 def _groupings(description: Description) -> Floats:
     """Return the components of "these two contexts have the same mechanism", for shifts in sharp groups."""
-    errors = np.sqrt(np.maximum(1 - description.reliabilities, 0.01))
+    errors = np.sqrt(1 - description.reliabilities)
     distances = pdist(description.scores.T / errors, "sqeuclidean") / (2 * len(errors))
-    alike = squareform(np.exp(-distances / 4))
+    alike = squareform(np.exp(-distances / 2))
     alike -= alike.mean(axis=0)
     alike -= alike.mean(axis=1, keepdims=True)
-    sizes, axes = eigh(alike, subset_by_index=(len(alike) - COMPONENTS, len(alike) - 1))
-    return (axes * np.sqrt(np.maximum(sizes, 0))).T
+    sizes, axes = eigh(alike, subset_by_index=(max(len(alike) - COMPONENTS, 0), len(alike) - 1))
+    return (axes[:, sizes > 1e-9] * np.sqrt(sizes[sizes > 1e-9])).T
 
 
 def _stacked(components: Sequence[Floats]) -> Reals:

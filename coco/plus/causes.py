@@ -180,13 +180,14 @@ class CauseSearch:
 
     def _splits(self, children: Children) -> Iterator[tuple[Children, Children]]:
         """Yield two sets with at most one common child, cut where the dependence is weakest."""
-        within = self.evidence.within
+        within, members = self.evidence.within, sorted(children)
+        unknown = self._sizes[np.ix_(members, members)].max() / 4 + TOLERANCE  # for a pair with no test
         for common in [frozenset(), *(frozenset([child]) for child in sorted(children))]:
             rest = np.array(sorted(children - common))
             if len(rest) + 2 * len(common) >= 4:
                 block = np.ix_(rest, rest)
                 sizes = np.abs(within.correlations[block]) + TOLERANCE
-                links = np.where(within.tested[block], sizes, sizes.mean())
+                links = np.where(within.tested[block], sizes, unknown)
                 side = np.linalg.eigh(np.diag(links.sum(axis=1)) - links)[1][:, 1] > 0  # Fiedler's vector
                 yield common.union(rest[side].tolist()), common.union(rest[~side].tolist())
 

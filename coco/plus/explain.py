@@ -6,19 +6,21 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from coco.arrays import Bools
+from coco.plus.additive import Moments
 from coco.plus.analysis import Account, Addition, clearest_tests, where_seen
 from coco.plus.causes import Causes, CauseSearch
-from coco.plus.look_alikes import LookAlike, LookAlikes
+from coco.plus.look_alikes import LookAlikes
+from coco.plus.patterns import Children
 from coco.plus.summaries import SummaryTest, with_weak_children
 from coco.plus.witnesses import Witnesses
 
 
-def explain(search: CauseSearch, witnesses: Witnesses) -> list[Account]:
+def explain(search: CauseSearch, witnesses: Witnesses, moments: Moments) -> list[Account]:
     """Return an account of every failed test. Each connected set of failed tests has its own look-alikes."""
     evidence, found = search.evidence, search.best()
     accounts: list[Account] = []
     causes: Causes = []
-    rivals: list[list[LookAlike]] = []
+    rivals: dict[Children, list[Addition]] = {}
     for linked in _connected(evidence.failed):
         variables, pairs = np.flatnonzero(linked).tolist(), np.outer(linked, linked)
         own = [children for children in found if linked[min(children)]]
@@ -31,13 +33,18 @@ def explain(search: CauseSearch, witnesses: Witnesses) -> list[Account]:
             accounts.append(Account(best, seen, testimonies, others + hidden, evidence.failed & pairs))
         else:
             causes += own
-            rivals += [look_alikes] * len(own)
+            rivals |= {children: [(each.kind, each.variables) for each in look_alikes] for children in own}
+    for index, children in enumerate(causes):
+        rivals[children][:0] = [
+            ("hidden_cause", tuple(sorted(each))) for each in search.rivals(causes, index)
+        ]
 
-    enlarged, summary_tests = with_weak_children(search, causes)
-    for index, children in enumerate(enlarged):
-        weak = children - causes[index]
-        tests = [test for test in summary_tests if test.variable in weak and children.issuperset(test.others)]
-        accounts.append(_hidden_cause(search, witnesses, causes, index, tests, rivals[index]))
+    causes, summary_tests = with_weak_children(search, causes, moments)
+    for index, children in enumerate(causes):
+        # The rivals of a cause say nothing about the children that joined it later.
+        accounts.append(
+            _hidden_cause(search, witnesses, causes, index, summary_tests, rivals.get(children, []))
+        )
     return accounts
 
 
@@ -52,26 +59,18 @@ def _hidden_cause(
     witnesses: Witnesses,
     causes: Causes,
     index: int,
-    weak: list[SummaryTest],
-    look_alikes: list[LookAlike],
+    summary_tests: list[SummaryTest],
+    rivals: list[Addition],
 ) -> Account:
-    """Return one cause with a witness for each child, and with its rivals."""
-    evidence, patterns = search.evidence, search.patterns
-    siblings, elsewhere = (
-        patterns.siblings([causes[index]]),
-        patterns.may_fail(causes[:index] + causes[index + 1 :]),
-    )
+    """Return one cause with a witness for each child."""
+    evidence, patterns, children = search.evidence, search.patterns, causes[index]
+    siblings = patterns.siblings([children])
     # A test against a descendant, or within another cause, could have failed without this child.
-    preferred = ~patterns.ancestors.T & ~elsewhere
-    testimonies = clearest_tests(witnesses, evidence, sorted(causes[index]), siblings, preferred)
-    testimonies |= {
-        test.variable: witnesses.of_summary(test, patterns.parents[test.variable]) for test in weak
-    }
-    added = {test.variable for test in weak}
-    rivals: list[Addition] = [
-        ("hidden_cause", tuple(sorted(rival | added))) for rival in search.rivals(causes, index)
-    ]
-    rivals += [(each.kind, each.variables) for each in look_alikes]
+    preferred = ~patterns.ancestors.T & ~patterns.may_fail(causes[:index] + causes[index + 1 :])
+    testimonies = clearest_tests(witnesses, evidence, sorted(children), siblings, preferred)
+    for test in summary_tests:
+        if test.variable in children - testimonies.keys() and children.issuperset(test.others):
+            testimonies[test.variable] = witnesses.of_summary(test, patterns.parents[test.variable])
     return Account(
-        ("hidden_cause", tuple(sorted(testimonies))), where_seen(evidence, siblings), testimonies, rivals
+        ("hidden_cause", tuple(sorted(children))), where_seen(evidence, siblings), testimonies, rivals
     )

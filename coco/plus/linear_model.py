@@ -14,6 +14,7 @@ from coco.plus.patterns import Children
 from coco.plus.residuals import Residuals
 
 MAX_VARIABLES = 30  # with failed tests; past this the pattern alone decides
+OTHER_FAILURES = 4  # it has no say once one failed test in this many concerns a spread, skew or category
 LEAST_NOISE = 0.02  # as a share of a residual's variance
 
 
@@ -27,8 +28,13 @@ class LinearModel:
     def __init__(self, residuals: Residuals, evidence: Evidence) -> None:
         self._parents, self._rows = evidence.within.parents, evidence.z_per_correlation**2
         self._failures = evidence.failed_within.sum() / 2
+        # The model's say fades as more tests fail in a way that it cannot describe.
+        of_values = (evidence.within.features == 0) & (evidence.within.features.T == 0)
+        self._weight = max(
+            self._failures - OTHER_FAILURES * np.sum(evidence.failed_within & ~of_values) / 2, 0
+        )
         involved = set(np.flatnonzero(evidence.failed_within.any(axis=0)).tolist())
-        self._involved = involved if len(involved) <= MAX_VARIABLES else set()
+        self._involved = involved if self._weight and len(involved) <= MAX_VARIABLES else set()
         needed = self._involved.union(*(self._parents[variable] for variable in self._involved))
         order = [variable for variable in causal_order(self._parents) if variable in needed]
         # Each variable has two places: its residual, and then its value.
@@ -47,7 +53,7 @@ class LinearModel:
             return 0.0
         modelled = frozenset(children & self._involved for children in causes)
         shortfall = max(self._best_gain - self._gain(frozenset(c for c in modelled if len(c) > 1)), 0)
-        return float(self._failures / 2 * np.log1p(2 * shortfall / self._failures))
+        return float(self._weight / 2 * np.log1p(2 * shortfall / self._failures))
 
     def _unconstrained_gain(self, variable: int) -> float:
         """Return the log-likelihood that a residual gains from everything before it, beyond chance."""

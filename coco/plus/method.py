@@ -19,7 +19,7 @@ from coco.plus.question import analyse_question
 from coco.plus.residuals import Residuals
 from coco.plus.verdicts import explanations, findings
 from coco.plus.with_graph import analyse_graph
-from coco.reused_rows import cluster_reused_rows
+from coco.tied_rows import notice_tied_rows
 
 TESTED_ROWS = 100_000  # past this, the tests' tolerance outweighs their sampling error
 TESTED_VALUES = 5_000_000  # rows × variables, which bounds memory
@@ -68,11 +68,8 @@ class CoCoPlus:
 
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         """Return the verdict on every pair, and the explanations behind them."""
-        names, notes = data.variables, []
-        clustered = cluster_reused_rows(data)
-        if clustered is not data:
-            notes.append("Some contexts repeat others' values row for row. Such rows count as one cluster.")
-        data = clustered
+        names = data.variables
+        data, notes = notice_tied_rows(data)
         residuals = Residuals(Panel(data, min(TESTED_ROWS, TESTED_VALUES // len(names))))
         if residuals.panel.rows < len(data.values):
             notes.append(

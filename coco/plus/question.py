@@ -87,8 +87,8 @@ def _answer(
         level = evidence.alpha * evidence.between_share / STATISTICS
         detectable = np.tanh((ndtri(POWER) - ndtri(level / 2)) / np.sqrt(contexts - 3))  # Fisher's z
         reasons.append(
-            f"The two mechanisms were not seen to move together. In {contexts} contexts, a correlation of about "
-            f"{detectable:.2f} between their estimated shifts would have shown {POWER:.0%} of the time."
+            f"The two mechanisms were not seen to move together. In {contexts} contexts, a correlation of "
+            f"about {detectable:.2f} between their estimated shifts would have shown {POWER:.0%} of the time."
         )
     if reasons:
         return Answer(treatment, outcome, "no_sign", pvalue, " ".join(reasons))

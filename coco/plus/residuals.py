@@ -140,8 +140,10 @@ def _misfit(features: Floats, regression: Regression) -> Misfit:
     near = KDTree(points, balanced_tree=False).query(points[probed], NEIGHBOURS + 1, eps=0.5)[1][:, 1:]
     values = features[blocks, :, rows]
     values /= np.sqrt(np.mean(values**2, axis=0)) + 1e-12
-    # Fitting takes as much from the neighbours' agreement as it uses of the degrees of freedom.
-    products = values[probed] * values[near].mean(axis=1) + regression.used[blocks[probed], None]
+    # Fitting makes neighbours disagree by their entry in the hat matrix, which fitted noise estimates.
+    noise = np.random.default_rng(0).choice([-1.0, 1.0], features[:, :1].shape) * regression.mask[:, None]
+    fitted = (noise - regression.residuals(noise))[blocks, :, rows]
+    products = values[probed] * values[near].mean(axis=1) + fitted[probed] * fitted[near].mean(axis=1)
     starts = np.flatnonzero(np.diff(blocks[probed], prepend=-1))
     overall, worst = (_lower_bound(products, groups) for groups in (starts[:1], starts))
     return overall, max(overall, worst)

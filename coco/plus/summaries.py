@@ -4,65 +4,65 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
 
-from coco.arrays import Bools, Floats
+from coco.arrays import Floats
+from coco.plus.additive import Moments
 from coco.plus.causes import Causes, CauseSearch
-from coco.plus.constants import SUMMARY_SHARE
-from coco.plus.products import Stack, Tests, product_tests
-from coco.plus.residuals import Residual, halving_shares, unpredicted
+from coco.plus.constants import MARGIN, SUMMARY_SHARE
+from coco.plus.dags import positions
+from coco.plus.factor import best_factor
+from coco.plus.fitted_cause import FittedCause
+from coco.plus.patterns import Children
+from coco.plus.products import Tests, z_scores
+from coco.plus.residuals import Residual
+from coco.plus.within import summary_test
 from coco.stats.multiple_testing import holm
-
-COMPONENTS = 2  # of a summary: children may follow the hidden cause, or its distance from its centre
 
 
 @dataclass(frozen=True)
 class SummaryTest:
+    """The test of one variable against what some children say about their hidden cause."""
+
     variable: int
-    others: tuple[int, ...]  # the children that the summary is made of
+    others: tuple[int, ...]  # those children
     summary: Residual
     tests: Tests  # with one row
     pvalue: float  # corrected for the number of variables that were tried
 
 
-def with_weak_children(search: CauseSearch, causes: Causes) -> tuple[Causes, list[SummaryTest]]:
+def with_weak_children(
+    search: CauseSearch, causes: Causes, moments: Moments
+) -> tuple[Causes, list[SummaryTest]]:
     """Return the causes with every variable that depends on a summary of their children, and those tests."""
-    causes, failed = list(causes), []
-    for index in range(len(causes)):
-        members = sorted(causes[index])
+    enlarged, failed = list(causes), []
+    for index, children in enumerate(causes):
+        members = sorted(children)
         if search.evidence.failed_within[np.ix_(members, members)].any():
-            # Only where the explanation so far implies independence does a dependence say anything new.
-            implied = search.evidence.within.tested & ~search.patterns.may_fail(causes)
-            found = _failed_tests(search, members, implied, len(causes))
-            causes[index] |= {test.variable for test in found}
+            found = _failed_tests(search, enlarged, members)
+            enlarged[index] |= {test.variable for test in found}
+            enlarged[index] |= _ancestors_that_are_children(search, enlarged, index, moments)
             failed += found
-    return causes, failed
+    return _merged(causes, enlarged), failed
 
 
-def _failed_tests(
-    search: CauseSearch, members: Sequence[int], implied: Bools, causes: int
-) -> list[SummaryTest]:
-    parents, residuals = search.patterns.parents, search.residuals
-    families = [residuals.of(member, parents[member]) for member in members]
-    stack = Stack.of(families)
-    owner = np.repeat(members, np.diff(stack.ends, prepend=0))
-    loadings, misfit = _loadings(stack, owner), np.max([family.misfit for family in families], axis=0)
+def _failed_tests(search: CauseSearch, causes: Causes, members: Sequence[int]) -> list[SummaryTest]:
+    """Test each other variable against the children of which the explanation so far makes it independent."""
+    patterns, residuals = search.patterns, search.residuals
+    implied = search.evidence.within.tested & ~patterns.may_fail(causes) & ~patterns.ancestors.T
+    candidates = sorted(positions(implied[:, members].any(axis=1) & search.eligible))
+    if not candidates:
+        return []
+    families = [residuals.of(member, patterns.parents[member]) for member in members]
+    factor = best_factor(residuals.panel, [family.features[:, 0] for family in families])
+    theirs = np.max([family.misfit for family in families], axis=0)
 
     def test(variable: int) -> tuple[Residual, Tests]:
-        own, regression = (
-            residuals.of(variable, parents[variable]),
-            residuals.regression(variable, parents[variable]),
-        )
-        functions = (loadings * implied[variable, owner]).astype(np.float32) @ stack.features
-        summary = unpredicted(functions, halving_shares(len(loadings)), regression)
-        return summary, product_tests(
-            residuals.panel, own, Stack.of([summary]), np.maximum(own.misfit, misfit)
-        )
+        own: Floats = np.array(residuals.of(variable, patterns.parents[variable]).misfit)
+        proxies, misfit = factor.proxies(implied[variable, members]), np.sqrt(own * np.maximum(own, theirs))
+        return summary_test(residuals, variable, patterns.parents[variable], proxies, misfit)
 
-    candidates = np.flatnonzero(implied[members].any(axis=0) & search.eligible).tolist()
-    pvalues = (
-        holm(np.exp([test(variable)[1].log_pvalues[0] for variable in candidates])) * causes / SUMMARY_SHARE
-    )
+    pvalues = holm(np.exp([test(variable)[1].log_pvalues[0] for variable in candidates]))
+    pvalues *= len(causes) / SUMMARY_SHARE
     return [
         SummaryTest(variable, tuple(m for m in members if implied[variable, m]), *test(variable), pvalue)
         for variable, pvalue in zip(candidates, pvalues.tolist(), strict=True)
@@ -70,10 +70,40 @@ def _failed_tests(
     ]
 
 
-def _loadings(stack: Stack, owner: Floats) -> Floats:
-    """Return components × features: the combinations on which different children agree most."""
-    scale = np.sqrt(stack.norms) + 1e-9
-    flat = stack.features.swapaxes(0, 1).reshape(len(owner), -1)
-    correlations = flat @ flat.T / np.outer(scale, scale) * (owner[:, None] != owner)
-    axes = eigh(correlations, subset_by_index=(len(owner) - COMPONENTS, len(owner) - 1))[1]
-    return axes.T[::-1] / scale * np.sqrt(flat.shape[1])
+def _ancestors_that_are_children(
+    search: CauseSearch, causes: Causes, index: int, moments: Moments
+) -> set[int]:
+    """Return the variables whose failed tests with the children are no side effects of colliders.
+
+    With the fitted cause in the children's regressions, a side effect shrinks and a real dependence grows.
+    """
+    parents, members = search.patterns.parents, tuple(sorted(causes[index]))
+    failing = positions(search.evidence.failed_within[list(members)].any(axis=0) & search.eligible)
+    candidates = failing.difference(*causes)
+    if not candidates:
+        return set()
+    first = FittedCause.fit(moments, parents, members)
+    second = FittedCause.fit(moments, parents, members, first, restart=False)
+
+    def z(variable: int, fit: FittedCause) -> float:
+        tests = summary_test(search.residuals, variable, parents[variable], fit.factor.proxies())[1]
+        return float(z_scores(tests.log_pvalues)[0])
+
+    return {variable for variable in candidates if z(variable, second) > max(z(variable, first), MARGIN)}
+
+
+def _merged(before: Causes, after: Causes) -> Causes:
+    """Join two causes if most of the children that only one had have turned out to depend on the other."""
+    merged: list[tuple[Children, Children]] = []
+    for old, new in sorted(zip(before, after, strict=True), key=lambda pair: -len(pair[1])):
+        for place, (other_old, other_new) in enumerate(merged):
+            if _mostly_in(old - other_old, other_new) or _mostly_in(other_old - old, new):
+                merged[place] = (old | other_old, new | other_new)
+                break
+        else:
+            merged.append((old, new))
+    return [new for _, new in merged]
+
+
+def _mostly_in(children: Children, others: Children) -> bool:
+    return children <= others or 2 * len(children & others) > len(children)

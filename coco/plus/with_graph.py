@@ -11,7 +11,7 @@ from coco.graph import Graph
 from coco.graphs.equivalence import Orientation, close
 from coco.graphs.search import best_members
 from coco.knowledge import Knowledge
-from coco.plus.additive import MODELLED_ROWS, Moments
+from coco.plus.additive import Moments
 from coco.plus.analysis import Account, Analysis
 from coco.plus.between import comovement_tests, no_comovement_tests
 from coco.plus.causes import Causes, CauseSearch
@@ -20,7 +20,6 @@ from coco.plus.dags import Move, Parents, moved, parent_lists
 from coco.plus.descriptions import describe
 from coco.plus.evidence import Evidence
 from coco.plus.explain import explain
-from coco.plus.panel import Panel
 from coco.plus.patterns import Patterns
 from coco.plus.residuals import Residuals
 from coco.plus.within import Within, independence_tests
@@ -39,13 +38,14 @@ def analyse_graph(
     """Make both tests on the DAG, or on the best DAG of the class, and explain those that fail."""
     graph = _directed_by_knowledge(knowledge)
     eligible = np.array([name not in knowledge.randomised for name in data.variables])
-    within = independence_tests(residuals, _best_fitting_member(data, graph, rng))
+    moments = Moments(residuals.panel, rng)
+    within = independence_tests(residuals, _best_fitting_member(data, graph, moments))
     if not graph.is_dag:
         within = _simplest_member(residuals, graph, within, eligible)
     descriptions = {v: describe(residuals, v, parents) for v, parents in enumerate(within.parents)}
     between = comovement_tests(descriptions, _comparable(graph) & np.outer(eligible, eligible), rng)
     search = CauseSearch(Evidence(within, between, alpha), residuals, eligible)
-    accounts = explain(search, Witnesses(data, residuals))
+    accounts = explain(search, Witnesses(data, residuals), moments)
     parents = _mended(within.parents, accounts)
     return Analysis(search.evidence, accounts, parents, BEHIND_EDGE, assumptions=[ASSUMPTION])
 
@@ -66,10 +66,9 @@ def _directed_by_knowledge(knowledge: Knowledge) -> Graph:
     return close(Graph(graph.nodes, graph.edges - impossible))
 
 
-def _best_fitting_member(data: MultiContextData, graph: Graph, rng: Generator) -> Parents:
+def _best_fitting_member(data: MultiContextData, graph: Graph, moments: Moments) -> Parents:
     if graph.is_dag:
         return parent_lists(graph)
-    moments = Moments(Panel(data, MODELLED_ROWS), rng)
 
     def cost(name: str, parents: tuple[str, ...]) -> tuple[float]:
         return (1e6 - moments.score(data.index(name), map(data.index, parents)),)  # never negative

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from coco.arrays import Bools, Floats, Ints
 from coco.parallel import progress
 from coco.plus.dags import Parents, ancestry, causal_order
+from coco.plus.panel import orthonormal
 from coco.plus.products import Stack, Tests, product_tests, z_scores
-from coco.plus.residuals import Residuals, unpredicted
+from coco.plus.residuals import Residual, Residuals, halving_shares, unpredicted
 
 
 @dataclass(frozen=True)
@@ -80,10 +82,8 @@ def independence_tests(residuals: Residuals, parents: Parents, earlier: Within |
         if others:
             against = stack.first(place) if stack else Stack.of([families[other] for other in others])
             # Two regressions' errors can agree only if their parents depend on each other.
-            related = ancestors[others][:, ancestors[variable]].any(axis=1)
-            theirs = np.where(
-                ancestors[variable, others, None], misfits[variable], misfits[others] * related[:, None]
-            )
+            related = ancestors[others][:, ancestors[variable]].any(axis=1, keepdims=True)
+            theirs = np.where(ancestors[variable, others, None], misfits[variable], misfits[others] * related)
             misfit = np.sqrt(misfits[variable] * theirs)
             record(variable, others, product_tests(residuals.panel, families[variable], against, misfit))
     for variable, tests in near_tests.items():
@@ -110,3 +110,12 @@ def tests_given(
     left = Stack.of([unpredicted(stack.features, stack.shares, residuals.regression(variable, given))])
     left = replace(left, ends=stack.ends, used_of_clusters=left.used_of_clusters.repeat(len(others)))
     return product_tests(residuals.panel, own, left, own.misfit)
+
+
+def summary_test(
+    residuals: Residuals, variable: int, parents: tuple[int, ...], functions: Floats, misfit: ArrayLike = 0.0
+) -> tuple[Residual, Tests]:
+    """Test a variable's residual against functions of other residuals, the best first. Return theirs too."""
+    panel, regression = residuals.panel, residuals.regression(variable, parents)
+    summary = unpredicted(orthonormal(functions, panel.sizes), halving_shares(functions.shape[1]), regression)
+    return summary, product_tests(panel, residuals.of(variable, parents), Stack.of([summary]), misfit)

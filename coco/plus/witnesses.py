@@ -74,7 +74,7 @@ class Witnesses:
         used, where = (x != 0) & (y != 0), "" if given else " within contexts"
         if varies:  # no correlation over all contexts shows it as well, so take the clearest context
             used &= (panel.contexts == z.argmax())[:, None]
-            where = f" in {self.data.contexts[int(z.argmax())]}"
+            where = f" in context {self.data.contexts[int(z.argmax())]}"
             correlation = np.sum(x * y * used) / np.sqrt(np.sum(x**2 * used) * np.sum(y**2 * used) + 1e-12)
         condition = f" given {self._listed(given)}" if given else ""
         if panel.is_series:

@@ -123,3 +123,16 @@ def test_dependent_rows_raise_no_alarms_and_hide_no_cause(generator):
     assert is_rare(found(False, seed) for seed in range(25))
     assert is_rare(found(False, seed, told=False) for seed in range(4))
     assert is_rare((not found(True, seed) for seed in range(10)), 0.1)
+
+
+def test_properties_of_classes_are_not_counted_once_for_each_pupil():
+    def make(noise, _):
+        size, experience = np.round(5 * noise()[:8]).reshape(2, 4).repeat(20, axis=1)
+        return {"small": size > 0, "experience": experience, "score": experience / 5 + noise()}
+
+    def shuffled(seed):
+        data = table(make, (80,) * 30, seed)
+        return data.take(np.concatenate([rng().permutation(range(s.start, s.stop)) for s in data.slices]))
+
+    assert is_rare(detect(shuffled(seed), [("experience", "score")]).flagged for seed in range(15))
+    assert detect(replace(shuffled(0), independent=True), [("experience", "score")]).flagged

@@ -60,7 +60,7 @@ def test_names_the_contexts_in_which_the_cause_acts():
         return {"a": hidden + noise(), "b": hidden + noise()}
 
     pair = finding(detect(table(make), []), "ab")
-    assert pair.confounded and pair.contexts == ("c1",) and "in c1" in pair.evidence
+    assert pair.confounded and pair.contexts == ("c1",) and "in context c1" in pair.evidence
 
 
 def test_a_collider_does_not_bring_its_other_parent_into_the_set():

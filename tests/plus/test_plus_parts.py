@@ -15,7 +15,7 @@ from coco.plus.between import comovement_tests
 from coco.plus.context_effects import context_effects, pooling_effects
 from coco.plus.dags import ancestry, climb, moved, moves
 from coco.plus.descriptions import Description, describe
-from coco.plus.no_graph.factor import fit_factor, starts
+from coco.plus.factor import fit_factor, starts
 from coco.plus.panel import Panel, normal_scores
 from coco.plus.patterns import Patterns
 from coco.plus.regression import Regression
@@ -121,8 +121,8 @@ def test_misfit_is_the_share_that_the_regression_cannot_follow():
     residuals = Residuals(
         panel_of([np.column_stack([parent, np.sin(150 * parent) + 0.1 * noise, parent + noise])])
     )
-    assert residuals.of(1, (0,)).misfit > 0.8
-    assert residuals.of(2, (0,)).misfit < 0.02
+    assert residuals.of(1, (0,)).misfit[0] > 0.8
+    assert residuals.of(2, (0,)).misfit[0] < 0.02
 
 
 def test_an_additive_fit_recovers_weights_and_noise():

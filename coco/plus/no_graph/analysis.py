@@ -14,7 +14,7 @@ from coco.plus.causes import CauseSearch
 from coco.plus.constants import BETWEEN_SHARE
 from coco.plus.dags import adjacency
 from coco.plus.evidence import Evidence
-from coco.plus.no_graph.cause import Cause
+from coco.plus.fitted_cause import FittedCause
 from coco.plus.no_graph.comovement import orderless_comovement
 from coco.plus.no_graph.constraints import Constraints
 from coco.plus.no_graph.search import learn
@@ -85,12 +85,12 @@ def _has_density(data: MultiContextData, variable: int) -> bool:
     return data.kinds[variable] is Kind.CONTINUOUS and bool(commonest < len(data.values) / 10)
 
 
-def _fitted_account(witnesses: Witnesses, cause: Cause, children: list[int]) -> Account:
+def _fitted_account(witnesses: Witnesses, cause: FittedCause, children: list[int]) -> Account:
     residuals, testimonies = witnesses.residuals, {}
-    tests = cause.membership(residuals)
     for child in children:
         others = tuple(other for other in cause.children if other != child)
-        pvalue = min(float(np.exp(tests[child].log_pvalues[0])) * len(tests), 1)
-        test = SummaryTest(child, others, cause.summary(child, residuals), tests[child], pvalue)
+        summary, tests = cause.membership(child, residuals)
+        pvalue = min(float(np.exp(tests.log_pvalues[0])) * len(cause.parents), 1)
+        test = SummaryTest(child, others, summary, tests, pvalue)
         testimonies[child] = witnesses.of_summary(test, cause.parents[child])
     return Account(("hidden_cause", tuple(children)), "within", testimonies)

@@ -10,7 +10,7 @@ import numpy as np
 
 from coco.plus.additive import Moments
 from coco.plus.dags import Parents, climb, gain, moved
-from coco.plus.no_graph.cause import Cause
+from coco.plus.fitted_cause import FittedCause
 from coco.plus.residuals import Residuals
 
 Edges = tuple[tuple[int, int], ...]
@@ -31,20 +31,19 @@ REQUIRED_LEAD = 90  # nats at 5,000 rows; conf/experiment/plus_threshold.yaml me
 
 def learn(
     moments: Moments, residuals: Residuals, eligible: frozenset[int], alpha: float, required_lead: float
-) -> tuple[Parents, list[tuple[Cause, tuple[int, ...]]]]:
+) -> tuple[Parents, list[tuple[FittedCause, tuple[int, ...]]]]:
     """Return a DAG, and each hidden cause with the children that pass their test of membership.
 
     Causes are found one at a time, each among the variables that the earlier ones left.
     """
     count = len(moments.panel)
     free, dag = frozenset(range(count)), climb(((),) * count, moments.score, range(count))
-    causes: list[tuple[Cause, tuple[int, ...]]] = []
+    causes: list[tuple[FittedCause, tuple[int, ...]]] = []
     while True:
         comparison, cause = Comparison(moments, residuals, dag, free, eligible).settled()
         if cause is None:
             return comparison.dag, causes
-        tests = cause.membership(residuals)
-        children = tuple(v for v in sorted(free) if tests[v].log_pvalues[0] < np.log(alpha / count))
+        children = tuple(v for v in sorted(free) if _is_child(cause, v, residuals, alpha / count))
         if comparison.evidence(cause, children) <= required_lead:
             return comparison.dag, causes
         causes.append((cause, children))
@@ -61,7 +60,7 @@ class Comparison:
     free: frozenset[int]  # the variables whose parents may change
     eligible: frozenset[int]  # those that the fitted cause may act on
 
-    def settled(self) -> tuple["Comparison", Cause | None]:
+    def settled(self) -> tuple["Comparison", FittedCause | None]:
         """The search for a cause may come upon a far better DAG. Then it starts over from that one."""
         cause = self._best_cause()
         if cause is None:
@@ -74,7 +73,7 @@ class Comparison:
             again = replace(self, dag=again._rival(cause))
         return again, cause
 
-    def _rival(self, cause: Cause) -> Parents:
+    def _rival(self, cause: FittedCause) -> Parents:
         """A harder search for the best DAG, so that the cause gets no credit for a poor one. It starts from
         the cause's graph, and then anew with each child in turn as a source."""
         score, total = self.moments.score, self.moments.total
@@ -84,7 +83,7 @@ class Comparison:
             best = max(best, climb(climb(cut, score, self.free - {child}), score, self.free), key=total)
         return best
 
-    def lead(self, cause: Cause) -> float:
+    def lead(self, cause: FittedCause) -> float:
         """In penalised log-likelihood, of the model with the cause over the DAG.
 
         Where all is linear and normal, enough edges fit exactly as well as a cause. What speaks for it then
@@ -93,7 +92,7 @@ class Comparison:
         fit = cause.gain + self.moments.total(cause.parents) - self.moments.total(self.dag)
         return fit + max(self._saved(cause), 0) * SAVED_EDGE * self._scale
 
-    def _saved(self, cause: Cause) -> int:
+    def _saved(self, cause: FittedCause) -> int:
         """Edges, counting those from the cause to its children."""
         return sum(map(len, self.dag)) - sum(map(len, cause.parents)) - len(cause.children)
 
@@ -101,11 +100,11 @@ class Comparison:
     def _scale(self) -> float:
         return max(self.moments.panel.rows / 5000, 1) ** 0.5
 
-    def misfit(self, cause: Cause) -> float:
+    def misfit(self, cause: FittedCause) -> float:
         """In nats, what the model with the cause leaves unexplained, beyond the usual."""
         return max(cause.misfit(self.free, self.residuals) - USUAL_MISFIT * self.moments.panel.rows, 0)
 
-    def evidence(self, cause: Cause, children: tuple[int, ...]) -> float:
+    def evidence(self, cause: FittedCause, children: tuple[int, ...]) -> float:
         """Return the lead in nats at 5,000 rows, less what speaks against the cause.
 
         A hidden variable also gains by patching up mechanisms that are not additive. It then leaves much
@@ -120,7 +119,7 @@ class Comparison:
         doubt = MISFIT_WEIGHT * self.misfit(cause) + max(-self._saved(cause), 0) * SPENT_EDGE * self._scale
         return (self.lead(cause) - doubt) / self._scale
 
-    def _best_cause(self) -> Cause | None:
+    def _best_cause(self) -> FittedCause | None:
         best = None
         for _ in range(SWEEPS):
             entrants = sorted((self._improved(start, False) for start in self._starts(best)), key=self.lead)
@@ -134,10 +133,10 @@ class Comparison:
                 break
         return best
 
-    def _hopeless(self, cause: Cause) -> bool:
+    def _hopeless(self, cause: FittedCause) -> bool:
         return self.lead(cause) + LATER_GAINS * self.moments.panel.rows < self.misfit(cause) / 2
 
-    def _starts(self, best: Cause | None) -> Iterator[Cause]:
+    def _starts(self, best: FittedCause | None) -> Iterator[FittedCause]:
         """A DAG mimics a hidden cause with a web of weak edges or with a clique. Each start removes one."""
         parents, score = (best.parents, best.best_score) if best else (self.dag, self.moments.score)
         edges = tuple((a, b) for b in self._eligible for a in parents[b] if a in self._eligible)
@@ -156,9 +155,9 @@ class Comparison:
             children = {end for edge in web for end in edge}.union(best.children if best else ())
             if web and len(children) > 2:
                 without = reduce(moved, ((edge,) for edge in web), parents)
-                yield Cause.fit(self.moments, without, tuple(sorted(children)), best)
+                yield FittedCause.fit(self.moments, without, tuple(sorted(children)), best)
 
-    def _improved(self, cause: Cause, restart: bool) -> Cause:
+    def _improved(self, cause: FittedCause, restart: bool) -> FittedCause:
         """A step of structural EM: the best graph and children given the cause, then the cause given them."""
         plain = self.moments.score
 
@@ -167,19 +166,30 @@ class Comparison:
 
         parents = climb(cause.parents, score, self.free, within=self.dag)
         children = tuple(v for v in self._eligible if score(v, parents[v]) > plain(v, parents[v]))
-        return Cause.fit(self.moments, parents, children, cause, restart) if len(children) > 1 else cause
-
-    def _joined(self, cause: Cause) -> Cause:
-        """With the children that only their spread gives away, which the score cannot see."""
-        tests, level = cause.membership(self.residuals), np.log(JOINING_LEVEL)
-        children = tuple(v for v in self._eligible if v in cause.children or tests[v].log_pvalues[0] < level)
         return (
-            cause if children == cause.children else Cause.fit(self.moments, cause.parents, children, cause)
+            FittedCause.fit(self.moments, parents, children, cause, restart) if len(children) > 1 else cause
+        )
+
+    def _joined(self, cause: FittedCause) -> FittedCause:
+        """With the children that only their spread gives away, which the score cannot see."""
+        children = tuple(
+            v
+            for v in self._eligible
+            if v in cause.children or _is_child(cause, v, self.residuals, JOINING_LEVEL)
+        )
+        return (
+            cause
+            if children == cause.children
+            else FittedCause.fit(self.moments, cause.parents, children, cause)
         )
 
     @cached_property
     def _eligible(self) -> list[int]:
         return sorted(self.free & self.eligible)
+
+
+def _is_child(cause: FittedCause, variable: int, residuals: Residuals, level: float) -> bool:
+    return bool(cause.membership(variable, residuals)[1].log_pvalues[0] < np.log(level))
 
 
 def _within(variables: set[int], edges: Edges) -> Edges:

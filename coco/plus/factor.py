@@ -1,12 +1,13 @@
 """One hidden variable that acts on several residuals, each through a curve of its own. Fitted by EM."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 from scipy.special import ndtr, ndtri
 
-from coco.arrays import Floats
+from coco.arrays import Bools, Floats
 from coco.plus.constants import TERMS
 from coco.plus.panel import Panel, Reals, normal_scores, orthonormal
 
@@ -30,7 +31,6 @@ class Factor:
     prior: Floats  # blocks × grid
     posterior: Reals  # blocks × grid × rows
     gain: float  # in log-likelihood, over independent residuals
-    _proxies: dict[int | None, Floats] = field(default_factory=dict, repr=False)
 
     def expected(self) -> tuple[Floats, Floats]:
         """The curves of the hidden variable in each row, and the sums of their products in each block."""
@@ -38,24 +38,33 @@ class Factor:
         centred, gram = _centred_curves(posterior.sum(axis=2))
         return centred @ posterior, gram
 
-    def proxies(self, without: int | None = None) -> Floats:
-        """The best-known functions of the hidden variable in each row, leaving out one member's evidence."""
-        if without not in self._proxies:
-            self._proxies[without] = _leading(self.panel.centred(CURVES @ self._without(without)), PROXIES)
-        return self._proxies[without]
+    def proxies(self, used: Bools | None = None) -> Floats:
+        """Return the best-known functions of the hidden variable in each row, from all or some members."""
+        posterior = self.posterior if used is None or used.all() else self._given(used)
+        return _leading(self.panel.centred(CURVES @ posterior), PROXIES)
 
     def surprise(self, member: int) -> Floats:
         """A member's residual, standardised by what the others predict for it."""
         _, linear, square = self.coefficients[:, :, 3 * member : 3 * member + 3].transpose(2, 0, 1)
         means, variances = -linear / square / 2, -0.5 / square
-        first, second = (np.stack([means, means**2 + variances], axis=1) @ self._without(member)).swapaxes(
-            0, 1
-        )
+        posterior = self._given(np.arange(self.powers.shape[1] // 3) != member)
+        first, second = (np.stack([means, means**2 + variances], axis=1) @ posterior).swapaxes(0, 1)
         return (self.powers[:, 3 * member + 1] - first) / np.sqrt(np.maximum(second - first**2, 1e-6))
 
-    def _without(self, member: int | None) -> Reals:
-        others = np.arange(self.powers.shape[1]) // 3 != member
-        return _posterior(self.powers, self.coefficients * others, self.prior)[0]
+    def _given(self, used: Bools) -> Reals:
+        """Return the posterior that some members alone give."""
+        return _posterior(self.powers, self.coefficients * used.repeat(3), self.prior)[0]
+
+
+def best_factor(
+    panel: Panel, residuals: Sequence[Reals], earlier: Factor | None = None, restart: bool = True
+) -> Factor:
+    """Fit the residuals' normal scores from an earlier fit, from fresh starts or both, and keep the best."""
+    scores = np.stack([normal_scores(values.astype(np.float64), panel.mask) for values in residuals], axis=1)
+    posteriors = [earlier.posterior] if earlier else []
+    if restart:
+        posteriors += starts(panel, scores)
+    return max((fit_factor(panel, scores, start) for start in posteriors), key=lambda fit: fit.gain)
 
 
 def starts(panel: Panel, scores: Floats) -> list[Reals]:

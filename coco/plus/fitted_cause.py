@@ -8,11 +8,12 @@ import numpy as np
 
 from coco.arrays import Floats
 from coco.plus.additive import Moments, spacing_entropy
-from coco.plus.dags import Parents, adjacency
-from coco.plus.no_graph.factor import PROXIES, Factor, fit_factor, starts
-from coco.plus.panel import normal_scores, orthonormal
-from coco.plus.products import Stack, Tests, product_tests
-from coco.plus.residuals import Residual, Residuals, halving_shares, shape_features, unpredicted
+from coco.plus.dags import Parents
+from coco.plus.factor import Factor, best_factor
+from coco.plus.panel import orthonormal
+from coco.plus.products import Tests
+from coco.plus.residuals import Residual, Residuals, shape_features
+from coco.plus.within import summary_test
 
 LEAK = 0.02  # the correlation that a parent may have with its children's summary, through fitting error
 # Of an edge's cost, for a child: the fit understates the effect on one that it has not yet seen.
@@ -20,7 +21,7 @@ DISCOUNT = 0.4
 
 
 @dataclass(frozen=True)
-class Cause:
+class FittedCause:
     observed: Moments
     parents: Parents  # observed ones
     children: tuple[int, ...]
@@ -33,17 +34,12 @@ class Cause:
         observed: Moments,
         parents: Parents,
         children: tuple[int, ...],
-        earlier: "Cause | None" = None,
+        earlier: "FittedCause | None" = None,
         restart: bool = True,
-    ) -> "Cause":
+    ) -> "FittedCause":
         """One round. An earlier one keeps the cause's effects from being credited to observed parents."""
-        panel = observed.panel
         left = tuple((earlier or observed).residual(child, parents[child]) for child in children)
-        scores = np.stack([normal_scores(values, panel.mask) for values in left], axis=1)
-        posteriors = [earlier.factor.posterior] if earlier else []
-        if restart:
-            posteriors += starts(panel, scores)
-        factor = max((fit_factor(panel, scores, start) for start in posteriors), key=lambda fit: fit.gain)
+        factor = best_factor(observed.panel, left, earlier.factor if earlier else None, restart)
         return cls(observed, parents, children, left, factor)
 
     @cached_property
@@ -72,24 +68,11 @@ class Cause:
             )
         return total
 
-    def membership(self, residuals: Residuals) -> list[Tests]:
-        """Test each variable's residual against what the other variables say about the cause."""
-        leaks = np.where(adjacency(self.parents)[list(self.children)].any(axis=0), LEAK, 0)
-        return [
-            product_tests(
-                residuals.panel,
-                residuals.of(variable, parents),
-                Stack.of([self.summary(variable, residuals)]),
-                leaks[variable],
-            )
-            for variable, parents in enumerate(self.parents)
-        ]
-
-    def summary(self, variable: int, residuals: Residuals) -> Residual:
-        """Return what the children other than this variable say about the cause."""
-        proxies = self.factor.proxies(self.children.index(variable) if variable in self.children else None)
-        regression = residuals.regression(variable, self.parents[variable])
-        return unpredicted(orthonormal(proxies, residuals.panel.sizes), halving_shares(PROXIES), regression)
+    def membership(self, variable: int, residuals: Residuals) -> tuple[Residual, Tests]:
+        """Test a variable's residual against what the other children say about the cause."""
+        is_parent = any(variable in self.parents[child] for child in self.children)
+        proxies = self.factor.proxies(np.array(self.children) != variable)
+        return summary_test(residuals, variable, self.parents[variable], proxies, LEAK if is_parent else 0)
 
     def misfit(self, among: Iterable[int], residuals: Residuals) -> float:
         """In nats: how far the value, spread and skew of what the model leaves still follow the parents."""
