@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
 from coco.arrays import Bools, Floats
-from coco.plus.constants import CAUSE_COST, TOLERANCE
+from coco.plus.constants import CAUSE_COST
 from coco.plus.dags import positions
 from coco.plus.evidence import Evidence
 from coco.plus.linear_model import LinearModel
@@ -15,6 +16,7 @@ from coco.plus.patterns import Children, Patterns
 from coco.plus.residuals import Residuals
 
 MAX_STEPS = 200  # each accounts for at least one failed test
+MAX_SPLIT = 6  # children; larger causes are told apart by their passed tests as they grow
 EARLIER_DISCOUNT = 0.7  # a test across an edge is noisier than the test of the instrument behind it
 TIE = CAUSE_COST / 2  # costs that differ by less are about the same
 
@@ -162,7 +164,7 @@ class CauseSearch:
             if misfits:
                 changes += [children | {other} for other in self._outsiders(children)]
                 changes += self._swaps(causes, index)
-                options += [self._replaced(causes, index, *parts) for parts in self._splits(children)]
+                options += [self._replaced(causes, index, *parts) for parts in _splits(children)]
             options += [self._replaced(causes, index, changed) for changed in changes]
             for other in causes[:index]:
                 if self.failed[np.ix_(sorted(children), sorted(other))].any():
@@ -178,19 +180,6 @@ class CauseSearch:
             rest | {other} for rest in rests for other in self._outsiders(rest) if other not in causes[index]
         ]
 
-    def _splits(self, children: Children) -> Iterator[tuple[Children, Children]]:
-        """Yield two sets with at most one common child, cut where the dependence is weakest."""
-        within, members = self.evidence.within, sorted(children)
-        unknown = self._sizes[np.ix_(members, members)].max() / 4 + TOLERANCE  # for a pair with no test
-        for common in [frozenset(), *(frozenset([child]) for child in sorted(children))]:
-            rest = np.array(sorted(children - common))
-            if len(rest) + 2 * len(common) >= 4:
-                block = np.ix_(rest, rest)
-                sizes = np.abs(within.correlations[block]) + TOLERANCE
-                links = np.where(within.tested[block], sizes, unknown)
-                side = np.linalg.eigh(np.diag(links.sum(axis=1)) - links)[1][:, 1] > 0  # Fiedler's vector
-                yield common.union(rest[side].tolist()), common.union(rest[~side].tolist())
-
     def _replaced(self, causes: Causes, index: int, *parts: Children) -> Causes:
         """Return the causes with one replaced by the parts, which come last."""
         return [*causes[:index], *causes[index + 1 :], *(part for part in parts if len(part) > 1)]
@@ -203,6 +192,20 @@ class CauseSearch:
         ):
             return False
         return not (self.failed & self.patterns.may_fail(current) & ~self.patterns.may_fail(option)).any()
+
+
+def _splits(children: Children) -> Iterator[tuple[Children, Children]]:
+    """Yield every way to make two sets, of two or more children, that have at most one in common."""
+    if len(children) > MAX_SPLIT:
+        return
+    for common in [frozenset(), *(frozenset([child]) for child in sorted(children))]:
+        first, *rest = sorted(children - common)
+        for count in range(len(rest)):
+            for chosen in combinations(rest, count):
+                one = common | {first, *chosen}
+                other = common | (children - one)
+                if min(len(one), len(other)) > 1:
+                    yield one, other
 
 
 def _linked(children: Children, failed: Bools) -> Children:

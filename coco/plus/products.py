@@ -76,7 +76,7 @@ def product_tests(panel: Panel, own: Residual, others: Stack, misfit: ArrayLike 
     variance = _poisson_variance(observed.sum(axis=0), expected.sum(axis=0))
     if panel.cluster_labels is not None:
         used = np.maximum(own.used_of_clusters, others.used_of_clusters)[owner]
-        variance = np.maximum(variance, _cluster_variance(panel, own, others) / np.maximum(1 - used, 0.01))
+        variance = np.maximum(variance, _cluster_variance(panel, own, others, used))
     scale = np.sqrt(np.outer(np.einsum("bfr,bfr->f", own.features, own.features), others.norms)) + 1e-12
     slack, local_slack = (TOLERANCE + np.broadcast_to(misfit, (len(counts), 2))).T[:, None, owner] * scale
     total = sums.sum(axis=0)
@@ -124,7 +124,13 @@ def _poisson_variance(observed: Floats, expected: Floats) -> Floats:
     return expected * (ratio - 1) ** 2 / (2 * (ratio * np.log(ratio) - ratio + 1))
 
 
-def _cluster_variance(panel: Panel, own: Residual, others: Stack) -> Floats:
-    """Return the sums of the squared totals of the clusters. With few clusters, z cannot then be large."""
+def _cluster_variance(panel: Panel, own: Residual, others: Stack, used: Floats) -> Floats:
+    """Return the sums of the squared totals of the clusters. With few clusters, z cannot then be large.
+
+    The regressions take the share `used` of the clusters' means, so that part of the totals is enlarged.
+    """
     totals = (panel.cluster_sums(others.features * each[:, None]) for each in own.features.swapaxes(0, 1))
-    return np.array([np.sum(each.astype(np.float64) ** 2, axis=0) for each in totals])
+    squares = np.array([np.sum(each.astype(np.float64) ** 2, axis=0) for each in totals])
+    sizes = np.maximum(panel.cluster_sums(panel.mask[:, None].astype(np.float64)), 1)
+    first, second = (panel.cluster_sums(each.features) ** 2 / sizes for each in (own, others))
+    return squares + first.T @ second * used / np.maximum(1 - used, 0.01)
