@@ -16,7 +16,7 @@ from coco.plus.patterns import Children, Patterns
 from coco.plus.residuals import Residuals
 
 MAX_STEPS = 200  # each accounts for at least one failed test
-MAX_SPLIT = 6  # children; larger causes are told apart by their passed tests as they grow
+MAX_SPLITS = 16  # common children that are tried, and cuts for each
 EARLIER_DISCOUNT = 0.7  # a test across an edge is noisier than the test of the instrument behind it
 TIE = CAUSE_COST / 2  # costs that differ by less are about the same
 
@@ -79,18 +79,12 @@ class CauseSearch:
         largest = self._sizes[pairs].max(axis=1), self._sizes[np.ix_(children, children)].max(axis=1)
         predicted = np.outer(*largest) * self.evidence.z_per_correlation
         factor = np.log1p(predicted) - self.evidence.within.z[pairs] ** 2 / 2
-        return np.maximum(factor, 0) * self._passed[pairs]
+        return np.maximum(factor, 0) * (self.evidence.within.tested[pairs] & ~self.evidence.failed[pairs])
 
     @cached_property
     def _sizes(self) -> Floats:
         """The size of each correlation that failed its test."""
         return np.abs(self.evidence.within.correlations) * self.evidence.failed_within
-
-    @cached_property
-    def _passed(self) -> Bools:
-        """The tests that passed, but for a variable and its ancestor, who lose part of what they share."""
-        related = self.patterns.ancestors | self.patterns.ancestors.T
-        return self.evidence.within.tested & ~self.evidence.failed & ~related
 
     def _cover(self) -> Causes:
         """Account for the clearest open test, by a new cause or a larger one, until none is left."""
@@ -164,7 +158,7 @@ class CauseSearch:
             if misfits:
                 changes += [children | {other} for other in self._outsiders(children)]
                 changes += self._swaps(causes, index)
-                options += [self._replaced(causes, index, *parts) for parts in _splits(children)]
+                options += [self._replaced(causes, index, *parts) for parts in self._splits(children)]
             options += [self._replaced(causes, index, changed) for changed in changes]
             for other in causes[:index]:
                 if self.failed[np.ix_(sorted(children), sorted(other))].any():
@@ -180,6 +174,26 @@ class CauseSearch:
             rest | {other} for rest in rests for other in self._outsiders(rest) if other not in causes[index]
         ]
 
+    def _splits(self, children: Children) -> Iterator[tuple[Children, Children]]:
+        """Yield two sets, of two or more children, that have at most one in common."""
+        for common in [frozenset(), *(frozenset([child]) for child in sorted(children))][:MAX_SPLITS]:
+            for half in self._halves(sorted(children - common)):
+                parts = common | half, children - half
+                if min(map(len, parts)) > 1:
+                    yield parts
+
+    def _halves(self, members: list[int]) -> list[Children]:
+        """Return one side of every cut of a few variables, or of the cut that parts many most cleanly."""
+        if 2 ** (len(members) - 1) <= MAX_SPLITS:
+            others = (chosen for size in range(len(members)) for chosen in combinations(members[1:], size))
+            return [frozenset({members[0], *chosen}) for chosen in others]
+        # The leading eigenvector puts strong dependences on one side, and passed tests across.
+        within, block = self.evidence.within, np.ix_(members, members)
+        tested, strengths = within.tested[block], np.sqrt(within.z[block])
+        links = (strengths - strengths.sum() / max(tested.sum(), 1)) * tested
+        side = np.linalg.eigh(links)[1][:, -1] > 0
+        return [frozenset(np.array(members)[side].tolist())]
+
     def _replaced(self, causes: Causes, index: int, *parts: Children) -> Causes:
         """Return the causes with one replaced by the parts, which come last."""
         return [*causes[:index], *causes[index + 1 :], *(part for part in parts if len(part) > 1)]
@@ -192,20 +206,6 @@ class CauseSearch:
         ):
             return False
         return not (self.failed & self.patterns.may_fail(current) & ~self.patterns.may_fail(option)).any()
-
-
-def _splits(children: Children) -> Iterator[tuple[Children, Children]]:
-    """Yield every way to make two sets, of two or more children, that have at most one in common."""
-    if len(children) > MAX_SPLIT:
-        return
-    for common in [frozenset(), *(frozenset([child]) for child in sorted(children))]:
-        first, *rest = sorted(children - common)
-        for count in range(len(rest)):
-            for chosen in combinations(rest, count):
-                one = common | {first, *chosen}
-                other = common | (children - one)
-                if min(len(one), len(other)) > 1:
-                    yield one, other
 
 
 def _linked(children: Children, failed: Bools) -> Children:
