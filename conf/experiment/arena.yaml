@@ -40,12 +40,17 @@ panels:
     grid: {task: small_tasks, confounded: [true, false]}
     methods: [coco_plus, rcd, rlcd, fci_pooled, jci_fci, random]
   # Slow rivals get the first repetitions only.
-  roles_slow:
+  mint:
     set: {method.knowledge: roles}
     grid: {task: question_tasks, confounded: [true, false]}
-    methods: [mint, mint_linear, hgic]
-    repetitions: 10
-  none_slow:
+    methods: [mint, mint_linear]
+    repetitions: 5
+  hgic:
+    set: {method.knowledge: roles}
+    grid: {task: question_tasks, confounded: [true, false]}
+    methods: [hgic]
+    repetitions: 2
+  lingam:
     set: {method.knowledge: none}
     grid: {task: small_tasks, confounded: [true, false]}
     methods: [camuv, parce_lingam]
