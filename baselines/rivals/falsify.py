@@ -40,6 +40,10 @@ class _Falsification:
         """Return the package's own object, with this method's settings."""
         raise NotImplementedError
 
+    @property
+    def smallest_pvalue(self) -> float:
+        return 0.0
+
     def usable_rows(self, frame: pd.DataFrame) -> pd.DataFrame:
         return frame
 
@@ -57,10 +61,11 @@ class _Falsification:
             reason = f"{self.name} cannot test this data: {str(error).splitlines()[0]}"
             answer, finding = Answer(*pair, "cannot_tell", reason=reason), Finding(*pair, note=reason)
         else:
+            score, pvalue = 1 - pvalue, max(pvalue, self.smallest_pvalue)
             confounded = pvalue < self.alpha
             reason = f"This is the test of {self.name} at the level {self.alpha}."
             answer = Answer(*pair, "confounded" if confounded else "no_sign", pvalue, reason)
-            finding = Finding(*pair, 1 - pvalue, pvalue, confounded)
+            finding = Finding(*pair, score, pvalue, confounded)
         untested = (
             Finding(a, b, note="Only the treatment and the outcome are tested.")
             for a, b in combinations(data.variables, 2)
@@ -84,6 +89,11 @@ class Mint(_Falsification):
         super().__post_init__()
         for name in ("degree", "n_bootstraps", "min_rows"):
             require_count(name, getattr(self, name), 1)
+
+    @property
+    def smallest_pvalue(self) -> float:
+        """The package returns 0 where no bootstrap is as extreme, which claims more than they can show."""
+        return 1 / (self.n_bootstraps + 1)
 
     def usable_rows(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Leave out contexts where nearly all have one treatment: MINT stops if a bootstrap has no other."""

@@ -107,6 +107,13 @@ def test_mint(monkeypatch):
     assert ours == package.MINT(n_bootstraps=200).test(numbered(dataset), ["X1", "X2"], "T", "Y", "context")
 
 
+def test_mints_pvalue_is_never_below_what_its_bootstraps_can_show(monkeypatch):
+    package = pytest.importorskip("causal_falsify.algorithms.mint", reason="needs the extra arena")
+    monkeypatch.setattr(package.MINT, "test", lambda *arguments: 0.0)
+    answer = asked(Mint(n_bootstraps=99), Sites().sample(RNG(0))).question
+    assert (answer.verdict, answer.pvalue) == ("confounded", 0.01)
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_hgic():
     package = pytest.importorskip("causal_falsify.algorithms.hgic", reason="needs the extra arena")
