@@ -16,9 +16,9 @@ from coco.plus.panel import Reals
 FEWEST_CONTEXTS = 5  # four have only 24 orders, too few for any finding
 STATISTICS = 3  # for each pair
 COMPONENTS = 10  # of each view of a mechanism
-FIRST_DRAWS, FEWEST_DRAWS, MOST_DRAWS = 99, 999, 4999
+FIRST_DRAWS, FEWEST_DRAWS, MOST_DRAWS = 99, 199, 4999
 HOPELESS = 0.3  # a first p-value above this is final
-WORK = 3e8  # multiplications, within which the number of draws is raised
+WORK = 1e10  # multiplications, within which the number of draws is raised
 
 
 @dataclass(frozen=True)

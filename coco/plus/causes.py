@@ -55,8 +55,8 @@ class CauseSearch:
     def rivals(self, causes: Causes, index: int) -> list[Children]:
         """Return the sets that differ from one cause's in one child, and cost about the same."""
         swaps = (self._replaced(causes, index, children) for children in self._swaps(causes, index))
-        limit = self.cost(causes) + TIE
-        return [swap[-1] for swap in swaps if self._is_valid(swap, causes) and self.cost(swap) < limit]
+        limit, needed = self.cost(causes) + TIE, self.failed & self.patterns.may_fail(causes)
+        return [swap[-1] for swap in swaps if self._is_valid(swap, needed) and self.cost(swap) < limit]
 
     def cost(self, causes: Sequence[Children]) -> float:
         """Return the cost in nats of the causes and their children, and of what speaks against them."""
@@ -104,8 +104,11 @@ class CauseSearch:
         return [within, between] if within and between and len(within & between) < 2 else [children]
 
     def _options(self, causes: Causes, pair: Children) -> Iterator[Causes]:
-        yield [*causes, self._grown(pair, causes)]
-        touched = [children for children in causes if children & pair]
+        new = self._grown(pair, causes)
+        # Two causes with mostly the same children cannot be told from one whose effects are curved.
+        if len(new) <= 2 or not any(2 * len(new & children) > len(new) for children in causes):
+            yield [*causes, new]
+        touched = [children for children in causes if children & new]
         for chosen in [[children] for children in touched] + ([touched] if len(touched) > 1 else []):
             others = [children for children in causes if children not in chosen]
             yield [*others, self._grown(pair.union(*chosen), others)]
@@ -118,7 +121,7 @@ class CauseSearch:
             candidates = np.setdiff1d(np.flatnonzero(open_tests[members].any(axis=0)), members).tolist()
             if not candidates:
                 return frozenset(members)
-            gains = CAUSE_COST * self.failed[np.ix_(candidates, members)].sum(axis=1)
+            gains = CAUSE_COST * open_tests[np.ix_(candidates, members)].sum(axis=1)
             gains -= self._objections(candidates, members).sum(axis=1)
             if gains.max() <= 0:
                 return frozenset(members)
@@ -129,17 +132,29 @@ class CauseSearch:
         needed = self.failed & self.patterns.may_fail(causes)
         for index in range(len(causes)):
             for child in self._doubtful(causes, index):
-                fewer = [*causes[:index], _linked(causes[index] - {child}, self.failed), *causes[index + 1 :]]
-                if not (needed & ~self.patterns.may_fail(fewer)).any():
+                fewer = [*causes[:index], causes[index] - {child}, *causes[index + 1 :]]
+                if self._accounts_for(fewer, needed, child):
                     causes = fewer
-        return [children for children in causes if children]
+        linked = [_linked(children, self.failed) for children in causes]
+        return [children for children in linked if children]
+
+    def _accounts_for(self, causes: Causes, needed: Bools, dropped: int) -> bool:
+        """Return whether the causes, which lack one child, still account for the needed tests."""
+        siblings = set().union(*(children for children in causes if dropped in children))
+        at_risk = sorted(
+            positions(needed[dropped]) - siblings, key=lambda other: -self.evidence.z[dropped, other]
+        )
+        if not all(self.patterns.pair_may_fail(causes, dropped, other) for other in at_risk):
+            return False
+        linked = [_linked(children, self.failed) for children in causes]
+        return not (needed & ~self.patterns.may_fail(linked)).any()
 
     def _doubtful(self, causes: Causes, index: int) -> list[int]:
         """Return the children of one cause whose failed tests might all have another reason."""
         members = sorted(causes[index])
         alone = ~np.isin(members, list(set().union(*causes[:index], *causes[index + 1 :])))
         clear = (self.failed & ~self.patterns.ancestors.T)[np.ix_(members, members)]
-        firm = (clear & alone).any(axis=1) & alone
+        firm = clear.any(axis=1) & alone
         doubtful = [child for child, is_firm in zip(members, firm, strict=True) if not is_firm]
         return sorted(doubtful, key=lambda child: self._support(child, members, doubtful))
 
@@ -150,28 +165,37 @@ class CauseSearch:
 
     def _neighbours(self, causes: Causes) -> Iterator[Causes]:
         """Yield the valid explanations that differ in one child, or by splitting or joining causes."""
-        # Unless something speaks against the causes, only a simpler explanation can be cheaper.
-        misfits = self.cost(causes) > sum(CAUSE_COST * (1 + len(children)) for children in causes) + TIE
+        misfits = self._model.cost(causes) > TIE  # otherwise the pruned children are the right ones
         options = []
         for index, children in enumerate(causes):
-            changes = [children - {child} for child in self._doubtful(causes, index)]
+            changes: list[Children] = []
             if misfits:
                 changes += [children | {other} for other in self._outsiders(children)]
                 changes += self._swaps(causes, index)
+                changes += [children - {child} for child in self._doubtful(causes, index)]
+            if misfits or self._objections(sorted(children), sorted(children)).sum() / 2 > CAUSE_COST:
                 options += [self._replaced(causes, index, *parts) for parts in self._splits(children)]
             options += [self._replaced(causes, index, changed) for changed in changes]
             for other in causes[:index]:
                 if self.failed[np.ix_(sorted(children), sorted(other))].any():
                     options.append([*(c for c in causes if c not in (children, other)), children | other])
-        return (option for option in options if self._is_valid(option, causes))
+        # The cost of the pattern is the cheapest check, and rules out most options.
+        limit = self.cost(causes) - TIE
+        needed = self.failed & self.patterns.may_fail(causes)
+        return (each for each in options if self._pattern_cost(each) < limit and self._is_valid(each, needed))
 
     def _outsiders(self, children: Children) -> list[int]:
         return sorted(positions(self.failed[sorted(children)].any(axis=0)) - children)
 
     def _swaps(self, causes: Causes, index: int) -> list[Children]:
-        rests = (causes[index] - {child} for child in self._doubtful(causes, index))
+        """Return the sets in which a doubtful child gives way to one of its ancestors or descendants."""
+        children, ancestors = causes[index], self.patterns.ancestors
+        outsiders = self._outsiders(children)
         return [
-            rest | {other} for rest in rests for other in self._outsiders(rest) if other not in causes[index]
+            children - {child} | {other}
+            for child in self._doubtful(causes, index)
+            for other in outsiders
+            if ancestors[child, other] or ancestors[other, child]
         ]
 
     def _splits(self, children: Children) -> Iterator[tuple[Children, Children]]:
@@ -198,14 +222,14 @@ class CauseSearch:
         """Return the causes with one replaced by the parts, which come last."""
         return [*causes[:index], *causes[index + 1 :], *(part for part in parts if len(part) > 1)]
 
-    def _is_valid(self, option: Causes, current: Causes) -> bool:
-        """Return whether every child has a failed test, and no failed test is newly left open."""
+    def _is_valid(self, option: Causes, needed: Bools) -> bool:
+        """Return whether every child has a failed test, and the needed tests are accounted for."""
         if any(
             _linked(children, self.failed) != children or len(self._by_trace(children)) > 1
             for children in option
         ):
             return False
-        return not (self.failed & self.patterns.may_fail(current) & ~self.patterns.may_fail(option)).any()
+        return not (needed & ~self.patterns.may_fail(option)).any()
 
 
 def _linked(children: Children, failed: Bools) -> Children:

@@ -53,6 +53,12 @@ class Patterns:
         pairs[np.ix_(children, children)] = held @ held.T > 0
         return pairs | pairs.T
 
+    def pair_may_fail(self, causes: Sequence[Children], a: int, b: int) -> bool:
+        """Return one entry of `may_fail`, at a fraction of its cost."""
+        members = self._members(causes)
+        first, second = (np.concatenate(self._held(variable, members)) for variable in (a, b))
+        return bool(first[b] or second[a] or (first & second).any())
+
     def _held(self, child: int, members: Bools) -> tuple[Bools, Bools]:
         """Return the ancestors whose noise the child's residual holds, and the causes that it holds."""
         labels, causes = self._components(child), members[:, child]
