@@ -12,6 +12,7 @@ from coco.plus.additive import Moments
 from coco.plus.dags import Parents, climb, gain, moved
 from coco.plus.fitted_cause import FittedCause
 from coco.plus.residuals import Residuals
+from coco.plus.within import independence_tests
 
 Edges = tuple[tuple[int, int], ...]
 
@@ -26,7 +27,8 @@ USUAL_MISFIT = 0.05  # nats a row that even additive data leaves, in its far tai
 MISFIT_WEIGHT = 3
 SAVED_EDGE = 40  # nats at 5,000 rows, for each edge that a cause saves beyond its own
 SPENT_EDGE = 25  # likewise, for each that it needs more than the DAG
-REQUIRED_LEAD = 90  # nats at 5,000 rows; conf/experiment/plus_threshold.yaml measures what it lets through
+ADEQUATE_DAG = 3  # times as much lead is needed over a DAG that has fewer edges and passes its tests
+REQUIRED_LEAD = 60  # nats at 5,000 rows; conf/experiment/plus_threshold.yaml measures what it lets through
 
 
 def learn(
@@ -117,7 +119,12 @@ class Comparison:
         if apart < 2:
             return 0.0
         doubt = MISFIT_WEIGHT * self.misfit(cause) + max(-self._saved(cause), 0) * SPENT_EDGE * self._scale
-        return (self.lead(cause) - doubt) / self._scale
+        lead = (self.lead(cause) - doubt) / self._scale
+        if lead > 0 and self._saved(cause) < 0:
+            tests = independence_tests(self.residuals, self.dag)
+            if tests.corrected[np.ix_(children, children)].min() > np.log(JOINING_LEVEL):
+                return lead / ADEQUATE_DAG
+        return lead
 
     def _best_cause(self) -> FittedCause | None:
         best = None
