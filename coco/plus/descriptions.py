@@ -119,10 +119,10 @@ class MixedModel:
             posterior = np.linalg.inv(own + noise[:, None, None] * np.diag(1 / variances))
             absorbed = posterior @ crossed
             weighted = (crossed / noise[:, None, None]).reshape(-1, len(curves))
-            information = np.tensordot(1 / noise, self.gram, 1) - weighted.T @ absorbed.reshape(
-                weighted.shape
-            )
-            covariance = np.linalg.inv(information + np.eye(len(curves)))
+            fixed = np.tensordot(1 / noise, self.gram, 1)
+            information = fixed - weighted.T @ absorbed.reshape(weighted.shape)
+            # A standard normal prior, and enough to outweigh rounding where there is next to no noise.
+            covariance = np.linalg.inv(information + (1 + 1e-10 * fixed.max()) * np.eye(len(curves)))
             pull = self.moments - (towards[:, None] @ absorbed)[:, 0]
             shared = covariance @ (pull / noise[:, None]).sum(axis=0)
             effects = (posterior @ (towards - crossed @ shared)[:, :, None])[:, :, 0]

@@ -1,9 +1,9 @@
 # @package _global_
-# Everything that CoCo+ is judged by.
+# CoCo+ on our own generators. plus_outside adds those that need the extra `arena`.
 parts:
   - plus_detection
   - plus_alarms
-  - plus_sachs
+  - plus_knowledge
   - plus_ablation
   - plus_families
   - plus_fig2

@@ -2,7 +2,7 @@
 defaults: [shared/plus, _self_]
 title: CoCo+ with wrong graphs
 description: The method is given a DAG with one edge missing, added or reversed.
-repetitions: 50
+repetitions: 40
 methods: [plus_dag, missing, extra, reversed]
 metrics: [f1, fpr, alarm]
 method:

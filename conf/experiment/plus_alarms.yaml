@@ -4,7 +4,8 @@ title: CoCo+, false alarms
 description: >-
   The share of data sets with no confounder in which any pair is flagged, in every generator family. The
   family with overlapping child sets is eq3 when there is no latent.
-generator: {n_latents: 0}
+repetitions: 100
+generator: {n_latents: 0, n_variables: 6}
 methods: [plus_dag, plus_none]
 metrics: [alarm]
 panels:

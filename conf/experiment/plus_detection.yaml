@@ -3,29 +3,15 @@ defaults: [shared/plus, _self_]
 title: CoCo+ against the baselines
 description: >-
   Eq. 3 with 10 variables, 10 contexts of 500 rows and one latent, and then settings with more latents or where
-  shifts say nothing. Each baseline runs in its best variant.
+  shifts say nothing.
 methods: [plus_dag, all_pairs]
 metrics: [f1, mcc, fpr]
-method:
-  jci_fci_nonparametric: {use: jci_fci, test: nonparametric, depth: 2, label: "JCI-FCI, nonparametric"}
 panels:
   base:
     cases: {base: {}}
-    methods:
-      - plus_dag
-      - plus_class
-      - plus_none
-      - coco
-      - coco_oracle_dag
-      - jci_fci
-      - jci_fci_nonparametric
-      - fci_pooled
-      - fci_best_context
-      - cnf1_soft
-      - cnf2
-      - cnf3
-      - all_pairs
+    methods: [plus_dag, plus_class, plus_none, coco, jci_fci, all_pairs]
   others:
+    repetitions: 100
     cases:
       2 latents: {n_latents: 2}
       3 latents: {n_latents: 3}
@@ -37,4 +23,5 @@ quick:
   repetitions: 2
   generator: {n_variables: 6, n_rows: 100}
   panels:
-    base: {methods: [plus_dag, plus_class, plus_none, coco_oracle_dag, fci_pooled, all_pairs]}
+    base: {methods: [plus_dag, plus_class, plus_none, coco, all_pairs]}
+    others: {repetitions: 1}

@@ -1,13 +1,12 @@
 # @package _global_
 title: CoCo+ on the settings of CoCo's Fig. 2
-description: >-
-  From four variables up, on the protocols eq3 and offset. CoCo+ and CoCo are told the equivalence class; the
-  FCI methods find more confounded pairs without it, so they run without.
-repetitions: 20
+description: From four variables up, on the protocols offset and released. Both methods are told the equivalence class.
+repetitions: 10
 generator: {use: eq3}
-methods: [coco_plus, coco, jci_fci, fci_pooled, all_pairs]
-metrics: [f1]
-grid: {protocol: [eq3, offset]}
+methods: [coco_plus, coco]
+method: {coco_plus: {knowledge: class}}
+metrics: [f1, fpr]
+grid: {protocol: [offset, released]}
 panels:
   contexts:
     grid: {n_contexts: [3, 4, 5, 6, 7, 8, 9, 10, 15, 20]}
@@ -28,5 +27,4 @@ quick:
   repetitions: 2
   points: 2
   generator: {n_rows: 100}
-  methods: [coco_plus, fci_pooled, all_pairs]
   panels: {variables: null, observed_shifts: null, latent_shifts: null, latents: null}

@@ -4,19 +4,22 @@ import pandas as pd
 from scipy.stats import ttest_1samp
 
 from coco.stats.multiple_testing import holm
+from experiments.report.comparison import method_table
 from experiments.report.section import Section
 from experiments.report.standard import Row, curve_figure
-from experiments.report.statistics import means, paired, wide
+from experiments.report.statistics import interval_text, means, paired, wide
 
 LEVEL = 0.05
 
 
 def by_case(section: Section) -> None:
+    """Add the means of each case and method."""
     summary = means(section.runs, ["case"], section.metrics)
     section.table("means", wide(summary, section.styles), "Means with 95% intervals.", summary)
 
 
 def detection(section: Section) -> None:
+    """Add the means, and the paired leads and times on the base setting."""
     by_case(section)
     base = section.runs[section.runs["panel"] == "base"]
     ours = [method for method in base["method"].unique() if method.startswith("plus_")]
@@ -36,13 +39,43 @@ def detection(section: Section) -> None:
 
 
 def alarms(section: Section) -> None:
-    runs = pd.concat([section.runs, section.runs.assign(case="all families")])
+    """Add the share of data sets with an alarm. `released` reuses rows, and is not pooled."""
+    runs = pd.concat([section.runs, section.runs.query("case != 'released'").assign(case="all but released")])
     summary = means(runs, ["case"], ["alarm"])
     caption = "The share of data sets with any alarm, with 95% intervals."
     section.table("alarms", wide(summary, section.styles, across="method"), caption, summary)
 
 
+def alarms_by_task(section: Section) -> None:
+    """Add the share of each task's clean data sets with an alarm."""
+    pooled = section.runs.query("task != 'released'").assign(task="all but released")
+    summary = means(pd.concat([section.runs, pooled]), ["task"], ["alarm"])
+    section.table(
+        "alarms", _estimates(summary, "task", "Share with an alarm"), "With 95% intervals.", summary
+    )
+
+
+def shares(section: Section) -> None:
+    """Add the share of data sets with each outcome that the compute steps recorded."""
+    outcomes = pd.concat(section.computed.values()).astype({"outcome": float}).assign(method="coco_plus")
+    summary = means(outcomes, ["case"], ["outcome"])
+    section.table("shares", _estimates(summary, "case", "Share of data sets"), "With 95% intervals.", summary)
+
+
+def _estimates(summary: pd.DataFrame, key: str, heading: str) -> pd.DataFrame:
+    cells = [interval_text(*row, "z.3f") for row in summary[["mean", "low", "high"]].itertuples(index=False)]
+    return pd.DataFrame({key.capitalize(): list(summary[key]), "n": list(summary["n"]), heading: cells})
+
+
+def threshold(section: Section) -> None:
+    """Add F1 on the confounded cases and alarms on the clean ones, for each threshold."""
+    confounded = section.runs["confounded"].astype(bool)
+    runs = section.runs.assign(alarm=section.runs["alarm"].mask(confounded))
+    method_table(section, "threshold", runs, metrics=["f1", "alarm"])
+
+
 def fig2(section: Section) -> None:
+    """Add the curves, and count the settings in which CoCo+ is significantly behind."""
     for protocol, runs in section.runs.groupby("protocol", sort=False):
         curve_figure(section, f"f1_{protocol}", [Row("f1")], f"Protocol {protocol}.", runs=runs)
     if (tests := _deficits(section)).empty:
@@ -62,12 +95,14 @@ def _deficits(section: Section) -> pd.DataFrame:
     rivals = [name for name, style in section.styles.items() if not (style.oracle or style.chance)]
     rows = []
     for values, runs in section.runs.groupby(setting, sort=False):
+        false_positives = runs.groupby("method")["fpr"].mean()
         scores = runs.pivot_table(index="dataset", columns="method", values="f1")
         for rival in rivals:
             if rival != "coco_plus" and {rival, "coco_plus"} <= set(scores):
                 leads = (scores["coco_plus"] - scores[rival]).dropna()
                 row = {
                     "against": section.styles[rival].label,
+                    "its_fpr": false_positives[rival],
                     "lead": leads.mean(),
                     "pvalue": _below_zero(leads),
                 }
