@@ -97,7 +97,7 @@ class MixedModel:
                     curve = weights * (regression.owners == parent)
                     curve *= np.copysign(1, pooled[line] @ curve)  # so that two children's slopes compare
             curve[0] = -(sums.sum(axis=0) @ curve) / sizes.sum()  # the level is that at the mean effect
-            curves[parent] = curve / np.sqrt(curve @ pooled @ curve / sizes.sum() + 1e-9)
+            curves[parent] = curve / np.sqrt(max(curve @ pooled @ curve / sizes.sum(), 1e-6))
             spread = centred @ curves[parent] @ curves[parent]
             heterogeneity[parent] = np.sum((left @ curves[parent]) ** 2 / (spread + 1))
         varying = sorted(curves, key=heterogeneity.__getitem__, reverse=True)[:MAX_SLOPES]
@@ -115,8 +115,9 @@ class MixedModel:
         if total < 1e-12 and np.ptp(self.moments[:, 0] / np.maximum(sizes, 1)) < 1e-6:
             return np.zeros((count, len(sizes))), np.zeros(count)
         noise, variances = np.full(len(sizes), total + 1e-6), np.ones(count)
+        rounding = 1e-10 * own.max() * np.eye(count)
         for _ in range(ITERATIONS):
-            posterior = np.linalg.inv(own + noise[:, None, None] * np.diag(1 / variances))
+            posterior = np.linalg.inv(own + noise[:, None, None] * np.diag(1 / variances) + rounding)
             absorbed = posterior @ crossed
             weighted = (crossed / noise[:, None, None]).reshape(-1, len(curves))
             fixed = np.tensordot(1 / noise, self.gram, 1)
@@ -128,7 +129,7 @@ class MixedModel:
             effects = (posterior @ (towards - crossed @ shared)[:, :, None])[:, :, 0]
 
             unshrunk = np.einsum("cij,cji->ci", posterior, own)  # the share of each effect that is known
-            precision = unshrunk / variances
+            precision = np.maximum(unshrunk, 0) / variances
             leverage = np.sum(absorbed @ covariance * absorbed, axis=2) / variances**2
             scores, fitted_with = effects / variances, variances
             ratio = np.sum(scores**2, axis=0) / np.maximum(np.sum(precision - leverage, axis=0), 1e-12)

@@ -57,13 +57,17 @@ def alarms_by_task(section: Section) -> None:
 
 def shares(section: Section) -> None:
     """Add the share of data sets with each outcome that the compute steps recorded."""
-    outcomes = pd.concat(section.computed.values()).astype({"outcome": float}).assign(method="coco_plus")
+    outcomes = (
+        pd.concat(section.computed.values())
+        .astype({"outcome": float})
+        .assign(method="coco_plus", status="ok")
+    )
     summary = means(outcomes, ["case"], ["outcome"])
     section.table("shares", _estimates(summary, "case", "Share of data sets"), "With 95% intervals.", summary)
 
 
 def _estimates(summary: pd.DataFrame, key: str, heading: str) -> pd.DataFrame:
-    cells = [interval_text(*row, "z.3f") for row in summary[["mean", "low", "high"]].itertuples(index=False)]
+    cells = [interval_text(row.mean, row.low, row.high, "z.3f") for row in summary.itertuples()]
     return pd.DataFrame({key.capitalize(): list(summary[key]), "n": list(summary["n"]), heading: cells})
 
 
