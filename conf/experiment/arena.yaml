@@ -15,7 +15,8 @@ method:
   rcd: {cor_alpha: 1.0e-4}
   rlcd: {alpha: 1.0e-4}
   parce_lingam: {alpha: 0.001}
-  mint_linear: {use: mint, degree: 1, label: "MINT, linear"} # the package's default
+  # MINT's default is entered too, because the search is too small to rule it out.
+  mint_linear: {use: mint, allows_dependent_rows: true, label: "MINT, linear", colour: "#66A61E"}
   coco_order:
     use: baselines.rivals.OnCompleteDag
     method: {use: coco.published.method.CoCo}
