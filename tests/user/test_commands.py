@@ -149,7 +149,7 @@ def test_an_input_file_is_never_replaced(study):
 def test_simulate_writes_the_generators_data_and_truth(command):
     assert command("simulate", "n_rows=20", "--out", "d", "generator.n_variables=6", "seed=4").status == 0
     expected = Eq3(n_rows=20, n_variables=6).sample(np.random.default_rng(4))
-    table = pd.read_csv("d/data.csv", float_precision="round_trip")
+    table = pd.read_csv("d/data.csv", engine="pyarrow")
     pd.testing.assert_frame_equal(table, expected.data.to_frame(), check_exact=True)
     assert set(pd.read_csv("d/graph.csv").itertuples(index=False, name=None)) == expected.truth.graph.edges
     truth = strict(Path("d/truth.json").read_text())

@@ -329,7 +329,7 @@ def test_a_large_result_stays_short():
 
 def test_bulk_csv_keeps_every_digit():
     table = pd.DataFrame({"=name": ["+a", 'b,"c"'], "x": [0.1 + 0.2, -1e-300]})
-    back = pd.read_csv(io.StringIO(csv_text(table, bulk=True)), float_precision="round_trip")
+    back = pd.read_csv(io.BytesIO(csv_text(table, bulk=True).encode()), engine="pyarrow")
     assert back.to_dict("list") == {"'=name": ["'+a", 'b,"c"'], "x": [0.1 + 0.2, -1e-300]}
 
 
