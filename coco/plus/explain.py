@@ -9,6 +9,7 @@ from coco.arrays import Bools
 from coco.plus.additive import Moments
 from coco.plus.analysis import Account, Addition, clearest_tests, where_seen
 from coco.plus.causes import Causes, CauseSearch
+from coco.plus.improvement import best_causes, rival_causes
 from coco.plus.look_alikes import LookAlikes
 from coco.plus.patterns import Children
 from coco.plus.summaries import SummaryTest, with_weak_children
@@ -17,7 +18,7 @@ from coco.plus.witnesses import Witnesses
 
 def explain(search: CauseSearch, witnesses: Witnesses, moments: Moments) -> list[Account]:
     """Return an account of every failed test. Each connected set of failed tests has its own look-alikes."""
-    evidence, found = search.evidence, search.best()
+    evidence, found = search.evidence, best_causes(search)
     accounts: list[Account] = []
     causes: Causes = []
     rivals: dict[Children, list[Addition]] = {}
@@ -36,7 +37,7 @@ def explain(search: CauseSearch, witnesses: Witnesses, moments: Moments) -> list
             rivals |= {children: [(each.kind, each.variables) for each in look_alikes] for children in own}
     for index, children in enumerate(causes):
         rivals[children][:0] = [
-            ("hidden_cause", tuple(sorted(each))) for each in search.rivals(causes, index)
+            ("hidden_cause", tuple(sorted(each))) for each in rival_causes(search, causes, index)
         ]
 
     causes, summary_tests = with_weak_children(search, causes, moments)

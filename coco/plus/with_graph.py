@@ -20,6 +20,7 @@ from coco.plus.dags import Move, Parents, moved, parent_lists
 from coco.plus.descriptions import describe
 from coco.plus.evidence import Evidence
 from coco.plus.explain import explain
+from coco.plus.improvement import best_causes
 from coco.plus.patterns import Patterns
 from coco.plus.residuals import Residuals
 from coco.plus.within import Within, independence_tests
@@ -82,7 +83,7 @@ def _simplest_member(residuals: Residuals, graph: Graph, within: Within, eligibl
     def explained(tests: Within) -> tuple[float, Causes]:
         evidence = Evidence(tests, no_comovement_tests(len(eligible)), ORIENTATION_LEVEL)
         search = CauseSearch(evidence, residuals, eligible)
-        causes = search.best()
+        causes = best_causes(search)
         return search.cost(causes), causes
 
     cost, causes = explained(within)

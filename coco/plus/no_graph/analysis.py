@@ -15,6 +15,7 @@ from coco.plus.constants import BETWEEN_SHARE
 from coco.plus.dags import adjacency
 from coco.plus.evidence import Evidence
 from coco.plus.fitted_cause import FittedCause
+from coco.plus.improvement import best_causes
 from coco.plus.no_graph.comovement import orderless_comovement
 from coco.plus.no_graph.constraints import Constraints
 from coco.plus.no_graph.search import learn
@@ -30,7 +31,8 @@ MAX_VARIABLES = 60
 MAY_BE_EDGE = "The two are dependent. With no full graph, an edge and a hidden cause look alike here."
 ASSUMPTION = (
     "With no full graph, a hidden cause is found within contexts only if one hidden variable fits three or "
-    "more continuous children far better than any additive edges do. That threshold is set by simulation."
+    "more continuous children far better than any additive edges do, on the complete rows. That is a "
+    "threshold, not a test."
 )
 
 
@@ -64,7 +66,7 @@ def analyse_without_graph(
     between = replace(between, pvalues=np.minimum(between.pvalues / BETWEEN_SHARE, 1))
     evidence = Evidence(Within.untested(constraints.earlier), between, alpha)
     search = CauseSearch(evidence, residuals, eligible)
-    for children in search.best():
+    for children in best_causes(search):
         known = [index for index, each in enumerate(accounts) if children.issubset(each.addition[1])]
         if known:
             accounts[known[0]] = replace(accounts[known[0]], seen="both")

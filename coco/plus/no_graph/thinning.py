@@ -12,7 +12,7 @@ from coco.stats.transforms import uniform_ranks
 def nearly_independent_rows(data: MultiContextData) -> MultiContextData:
     """Return evenly spaced complete rows, as many as the rows are worth for estimating a correlation.
 
-    If most rows have a gap, they are all kept, and the panel fills their gaps.
+    If every row has a gap, they are all kept, and the panel fills their gaps.
     """
     complete = np.flatnonzero(~np.isnan(data.values).any(axis=1))
     if len(complete):
