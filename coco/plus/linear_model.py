@@ -8,13 +8,16 @@ from scipy.linalg.lapack import dposv
 from scipy.optimize import minimize
 
 from coco.arrays import Floats
+from coco.data import Kind
 from coco.plus.dags import causal_order
 from coco.plus.evidence import Evidence
 from coco.plus.patterns import Children
 from coco.plus.residuals import Residuals
 
 MAX_VARIABLES = 30  # with failed tests; past this the pattern alone decides
-OTHER_FAILURES = 4  # it has no say once one failed test in this many concerns a spread, skew or category
+OTHER_FAILURES = (
+    4  # it has no say once one failed test in this many concerns a spread, skew or discrete value
+)
 LEAST_NOISE = 0.02  # as a share of a residual's variance
 
 
@@ -30,6 +33,8 @@ class LinearModel:
         self._failures = evidence.failed_within.sum() / 2
         # The model's say fades as more tests fail in a way that it cannot describe.
         of_values = (evidence.within.features == 0) & (evidence.within.features.T == 0)
+        is_continuous = np.array([kind is Kind.CONTINUOUS for kind in residuals.panel.kinds])
+        of_values &= np.outer(is_continuous, is_continuous)
         self._weight = max(
             self._failures - OTHER_FAILURES * np.sum(evidence.failed_within & ~of_values) / 2, 0
         )

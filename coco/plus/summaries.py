@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coco.arrays import Floats
+from coco.data import Kind
 from coco.plus.additive import Moments
 from coco.plus.causes import Causes, CauseSearch
 from coco.plus.constants import MARGIN, SUMMARY_SHARE
@@ -76,11 +77,12 @@ def _ancestors_that_are_children(
     """Return the variables whose failed tests with the children are no side effects of colliders.
 
     With the fitted cause in the children's regressions, a side effect shrinks and a real dependence grows.
+    That needs errors that add to the parents' effects, which discrete children cannot have.
     """
     parents, members = search.patterns.parents, tuple(sorted(causes[index]))
     failing = positions(search.evidence.failed_within[list(members)].any(axis=0) & search.eligible)
     candidates = failing.difference(*causes)
-    if not candidates:
+    if not candidates or any(moments.panel.kinds[member] is not Kind.CONTINUOUS for member in members):
         return set()
     first = FittedCause.fit(moments, parents, members)
     second = FittedCause.fit(moments, parents, members, first, restart=False)

@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import norm, rankdata
 
 import coco
+from coco.data import Kind
 from coco.graph import Graph
 from coco.graphs.equivalence import equivalence_class
 from coco.knowledge import pairs_within
@@ -64,6 +65,23 @@ def test_discrete_networks_have_no_false_pairs(task, confounded, count):
 
     datasets = (ArenaTask(task, confounded).sample(rng(seed)) for seed in range(count))
     assert is_rare(detect(each.data, each.truth.graph).flagged - each.truth.confounded for each in datasets)
+
+
+def test_side_effects_among_discrete_variables_bring_no_ancestor_into_the_group():
+    def make(noise, _):
+        def noisy(values):
+            return np.where(noise() < 1.3, values, np.digitize(noise(), [-0.4, 0.4]))
+
+        hidden, p = np.digitize(noise(), [1, 1.6]), np.digitize(noise(), [-0.4, 0.4])
+        q = noisy(p)
+        a = noisy(np.where(hidden > 0, 0, q))
+        return {"p": p, "q": q, "a": a, "b": noisy((a + hidden) % 3), "c": noisy(hidden)}
+
+    found = (
+        detect(replace(data, kinds=(Kind.CATEGORICAL,) * 5), ["pq", "qa", "ab"])
+        for data in tables(make, (1000,) * 4, range(8))
+    )
+    assert is_rare(each.groups != (("a", "b", "c"),) for each in found)
 
 
 def test_rare_events_raise_no_alarms():
