@@ -136,7 +136,10 @@ def normal_scores(values: Floats, mask: Bools) -> Floats:
 def orthonormal(functions: Floats, rows: Ints | int) -> Floats:
     """Apply Gram–Schmidt to … × functions × rows, to mean square one. A redundant function becomes zero."""
     gram = functions @ functions.swapaxes(-1, -2) / np.asarray(rows)[..., None, None]
-    return np.linalg.inv(np.linalg.cholesky(gram + 1e-7 * np.eye(gram.shape[-1]))) @ functions
+    weights = np.linalg.inv(np.linalg.cholesky(gram + 1e-7 * np.eye(gram.shape[-1])))
+    # What is left of a redundant function is rounding error, which follows the order of the rows.
+    is_new = np.sum(weights @ gram * weights, axis=-1, keepdims=True) > 0.5
+    return (weights * is_new) @ functions
 
 
 def _filled(column: Floats) -> Floats:

@@ -110,7 +110,7 @@ def _terms(panel: Panel, parent: int, degree: int) -> list[Floats]:
     if panel.kinds[parent] is Kind.CATEGORICAL:
         return list(panel.levels(parent).swapaxes(0, 1)) if degree == 0 else []
     term = panel.terms(parent)[:, degree]
-    return [term] if panel.kinds[parent] is Kind.CONTINUOUS or np.abs(term).max() > 0.1 else []
+    return [term] if panel.kinds[parent] is Kind.CONTINUOUS or term.any() else []
 
 
 def _main_effects(panel: Panel, parents: Sequence[int]) -> list[Function]:
