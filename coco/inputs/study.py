@@ -8,7 +8,7 @@ from coco.errors import InputError
 from coco.graph import Graph
 from coco.inputs.clean.constants import drop_constants, note_constant_contexts
 from coco.inputs.clean.copies import drop_copied_contexts, settle_shared_values
-from coco.inputs.clean.counters import settle_counters
+from coco.inputs.clean.counters import is_idle_counter, settle_counters
 from coco.inputs.clean.draft import Draft
 from coco.inputs.clean.dummies import merge_dummies
 from coco.inputs.clean.gaps import drop_empty_rows, keep_complete_rows, note_gaps
@@ -145,6 +145,8 @@ def _conclude(draft: Draft, cells: Cells, options: Options, hidden: Sequence[str
     if hidden:
         draft.notes.append(f"Hidden on request: {quoted(hidden)}.")
     accounted_for = {*options.used, *hidden, options.time, draft.cluster_column}
+    unused = [name for name in cells.columns if name not in accounted_for]
+    accounted_for.update(name for name in unused if is_idle_counter(draft, name, cells.columns[name]))
     left_out = [name for name in cells.header if name not in accounted_for] + draft.possible_causes
     if left_out:
         draft.notes.append(

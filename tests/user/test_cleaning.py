@@ -283,7 +283,11 @@ def test_a_column_that_is_nearly_all_below_its_limit_stays_ordered(frame):
 
 def test_gaps_that_depend_on_other_columns_are_named_as_a_selection(frame):
     effect = frame.a + frame.b + frame.c
-    assert "depends on 'a' and 'b'" in clean(frame.assign(c=effect.mask(effect < -0.5)))[1]
+    notes = clean(
+        frame.assign(c=effect.mask(effect < -0.5), d=pd.Series(draw().random(180)).mask(frame.a > 1))
+    )[1]
+    assert "in 'c' on 'a' and 'b'" in notes and "in 'd' on 'a'" in notes
+    assert notes.count("selection") == 1
     assert "selection" not in clean(frame.assign(c=effect.mask(draw().random(180) < 0.3)))[1]
 
 
@@ -350,6 +354,12 @@ def test_numbering_a_sorted_table_makes_no_cause(frame):
     assert clean(table)[0].variables == ("a", "b", "c")
 
 
+def test_a_counter_that_is_not_chosen_is_a_possible_cause_only_if_something_drifts(frame):
+    table, question = frame.assign(row=range(180)), {"choose": lambda *_: ["a", "b"]}
+    assert "so 'c' may be behind" in clean(table, **question)[1]
+    assert "so 'c' and 'row' may be behind" in clean(table.assign(a=table.a + table.row / 10), **question)[1]
+
+
 @pytest.fixture
 def visits():
     """Forty subjects in each of three sites, seen two to six times, with an age of their own."""
@@ -379,6 +389,39 @@ def test_a_repeating_id_is_noticed_from_its_values(relabel, visits):
     assert clean(table, independent=True)[0].clusters is None
     with pytest.warns(UserWarning, match="'unit' repeats like an ID"):
         coco.shift_pvalues(table, "site", "a", "age")
+
+
+@pytest.mark.parametrize("relabel", [lambda ward: ward, lambda ward: "W" + ward.astype(str)])
+def test_of_two_ids_neither_is_a_variable_and_the_larger_design_effect_makes_the_clusters(relabel, visits):
+    ward = visits.unit // 4 * 7 % 31
+    table = visits.assign(ward=relabel(ward), b=visits.b + 5 * draw().normal(size=31)[ward])
+    for options, expected in (({}, "ward"), ({"cluster": "ward"}, "ward"), ({"cluster": "unit"}, "unit")):
+        data, _ = clean(table, **options)
+        assert data.variables == ("age", "a", "b")
+        np.testing.assert_array_equal(data.clusters, pd.factorize(table[expected])[0])
+    assert clean(table, independent=True)[0].variables == ("age", "a", "b")
+
+
+def test_of_two_crossed_ids_the_coarser_is_not_taken_for_its_size_alone(visits):
+    data, _ = clean(visits.assign(rater_id=draw().integers(12, size=len(visits))))
+    assert data.variables == ("age", "a", "b")
+    np.testing.assert_array_equal(data.clusters, visits.unit)
+
+
+@pytest.mark.parametrize("spikes", [(0, 0, *[np.nan] * 5), (0, 10**6)], ids=["gaps", "two limits"])
+def test_counts_that_repeat_only_at_their_limits_are_no_id(spikes):
+    rng = draw()
+    counts = rng.choice(10**6, 900).astype(float)
+    counts = np.choose(np.arange(900) % (len(spikes) + 3), [*spikes, counts, counts, counts])
+    spread = np.where(np.isin(counts, spikes), 0.1, 1)  # the rows at a limit are alike
+    table = pd.DataFrame({"x": counts, "a": rng.normal(0, spread), "b": rng.random(900)})
+    data, _ = clean(table, context=rng.integers(3, size=900))
+    assert data.clusters is None and "x" in data.variables
+
+
+def test_another_name_for_the_context_is_no_id(frame):
+    site = frame.index // 12
+    assert clean(frame.assign(site=site, town="T" + site.astype(str), site_id=site))[0].clusters is None
 
 
 def test_a_measurement_or_a_dose_is_no_id(frame):

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from coco.arrays import Floats
 from coco.inputs.clean.association import centred_ranks, differing
+from coco.inputs.clean.columns import holds_objects
 from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.numbers import read_numbers
 
 MIN_ROWS = 20
 EXPECTED_TIES = 9  # where chance predicts as many and there is none, p is below 1e-3
@@ -57,6 +60,15 @@ def settle_counters(draft: Draft, counters: Collection[str], named: Collection[s
         else:
             draft.leave_out(name, f"{what}, and no variable changes along it")
     return causes
+
+
+def is_idle_counter(draft: Draft, name: str, cells: pd.Series) -> bool:
+    """Return whether a column that is not in the draft only numbers the rows, with no drift along it."""
+    if holds_objects(cells):
+        return False
+    column = read_numbers({name: cells}, ".")[name][draft.rows]
+    trial = replace(draft, columns={**draft.columns, name: column}, notes=[], exogenous=[])
+    return _is_counter(trial, name) and not settle_counters(trial, [name], named=())
 
 
 def _is_counter(draft: Draft, name: str) -> bool:

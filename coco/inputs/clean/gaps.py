@@ -32,14 +32,17 @@ def note_gaps(draft: Draft) -> None:
         f"and {complete:,} of {len(draft.rows):,} rows are complete. No value was filled in."
     )
     ranks = centred_ranks(draft, draft.columns)
-    for name in list(gaps)[:COLUMNS_TESTED]:
-        related = differing(ranks.drop(columns=name), np.isnan(draft.columns[name][ranks.index]))
-        if related:
-            draft.notes.append(
-                f"Whether {name!r} is missing depends on {quoted(related)}. Using only the rows that have "
-                "it is a selection, which can link variables that share no hidden cause. "
-                "If the values lie below a detection limit, write <LOD in their cells."
-            )
+    related = {
+        name: differing(ranks.drop(columns=name), np.isnan(draft.columns[name][ranks.index]))
+        for name in list(gaps)[:COLUMNS_TESTED]
+    }
+    dependences = [f"in {name!r} on {quoted(others, 4)}" for name, others in related.items() if others]
+    if dependences:
+        draft.notes.append(
+            f"Gaps depend on other columns: {'; '.join(dependences)}. Using only the rows that have a value "
+            "is a selection, which can link variables that share no hidden cause. "
+            "If the values lie below a detection limit, write <LOD in their cells."
+        )
 
 
 def keep_complete_rows(draft: Draft, protected: Collection[str]) -> None:

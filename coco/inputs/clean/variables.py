@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coco.inputs.clean.clusters import cluster_codes, find_cluster_column, label_codes
+from coco.inputs.clean.clusters import cluster_codes, find_id_columns, label_codes
 from coco.inputs.clean.codes import blank_codes
 from coco.inputs.clean.columns import add_variables, read_times
 from coco.inputs.clean.counters import find_counters
@@ -33,24 +33,26 @@ def read_variables(cells: Cells, options: Options, *, keep_repeats: bool = False
 
     taken = {*options.named, options.time}
     candidates = {name: column for name, column in cells.columns.items() if name not in taken}
-    cluster = options.cluster or find_cluster_column(draft, candidates)
-    if cluster:
-        identifiers.pop(cluster, None)
-        _add_clusters(draft, cells, cluster, options)
+    draft.cluster_column = options.cluster
+    ids = find_id_columns(draft, candidates)
+    for name in ids:
+        draft.notes = [note for note in draft.notes if not note.startswith(f"Column {name!r} ")]
+    if options.cluster or (ids and not options.independent):
+        _add_clusters(draft, cells, options.cluster or ids[0], options)
+    for name in ids:
+        if name in options.used and name != draft.cluster_column:
+            draft.leave_out(name, "it holds identifiers that repeat", may_be_cause=True)
     for name, why in identifiers.items():
-        draft.leave_out(name, why, may_be_cause=columns[name].nunique() <= len(columns[name]) / 2)
+        if name not in ids:
+            draft.leave_out(name, why, may_be_cause=columns[name].nunique() <= len(columns[name]) / 2)
     return draft, counters
 
 
 def _add_clusters(draft: Draft, cells: Cells, name: str, options: Options) -> None:
-    if options.independent and not options.cluster:
-        draft.leave_out(name, "it holds identifiers", may_be_cause=True)
-        return
     draft.remove(name)
     draft.cluster_column = name
     draft.clusters = cluster_codes(label_codes(cells.columns[name])[draft.rows])
     if not options.cluster:
-        draft.notes = [note for note in draft.notes if not note.startswith(f"Column {name!r} ")]
         draft.notes.append(
             f"Column {name!r} repeats like an ID, so its {draft.clusters.max() + 1:,} values were taken as "
             "clusters of rows that may depend on each other. If it is a variable, use --keep; "
