@@ -126,15 +126,14 @@ def _residuals(values: Floats, curves: list[Floats], blocks: Ints) -> Floats:
 
 def _autocorrelation_z(residuals: Floats, curves: list[Floats], blocks: Ints, position: Ints) -> float:
     """Return the sum of the products of neighbouring residuals, over its standard error."""
-    first = np.flatnonzero(blocks[1:] == blocks[:-1])
-    before, after = residuals[first], residuals[first + 1]
+    neighbours = blocks[1:] == blocks[:-1]
     # The fit makes independent neighbours covary negatively, by an amount that is known and added back.
-    covariance = sum(curve[first] * curve[first + 1] for curve in curves)
-    leverage = np.square(curves).sum(axis=0)
-    variance = (before**2 + after**2) / np.maximum(2 - leverage[first] - leverage[first + 1], ROUNDING)
-    products = before * after + variance * covariance
+    covariance = sum(curve[:-1] * curve[1:] for curve in curves)
+    leverage, squares = np.square(curves).sum(axis=0), residuals**2
+    variance = (squares[:-1] + squares[1:]) / np.maximum(2 - leverage[:-1] - leverage[1:], ROUNDING)
+    products = (residuals[:-1] * residuals[1:] + variance * covariance)[neighbours]
     if not products.any():
         return 0.0
     # Contexts that repeat each other row for row are no fresh evidence; their sums by position vary more.
-    jumps = np.diff(np.bincount(position[first], products - products.mean()))
+    jumps = np.diff(np.bincount(position[:-1][neighbours], products - products.mean()))
     return float(products.sum() / np.sqrt(max(products @ products, jumps @ jumps / 2)))

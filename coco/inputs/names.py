@@ -38,9 +38,10 @@ def code_labels(cells: pd.Series) -> tuple[Ints, dict[str, Any]]:
     """Return for each cell the position of its label, or -1 if it is empty; and a cell for each label."""
     codes, values = cells.array.factorize()
     distinct = values.tolist()
-    merged, names = pd.factorize(np.array([label(cell) or None for cell in distinct], dtype=object))
-    cell_of = dict(zip(merged.tolist(), distinct, strict=True))
-    return np.append(merged, -1)[codes], {name: cell_of[code] for code, name in enumerate(names)}
+    names = [label(cell) for cell in distinct]
+    cell_of = {name: cell for name, cell in zip(names, distinct, strict=True) if name}
+    position = {name: code for code, name in enumerate(cell_of)}
+    return np.array([position.get(name, -1) for name in [*names, ""]])[codes], cell_of
 
 
 class Lookup:

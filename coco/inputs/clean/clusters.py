@@ -73,7 +73,7 @@ def cluster_codes(labels: Floats) -> Ints:
 
 
 def _are_whole(values: Floats) -> bool:
-    return np.array_equal(values, values.round(), equal_nan=True)
+    return not (np.floor(values) < values).any()
 
 
 def _is_called_id(draft: Draft, name: str) -> bool:

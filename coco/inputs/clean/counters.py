@@ -72,9 +72,9 @@ def is_idle_counter(draft: Draft, name: str, cells: pd.Series) -> bool:
 
 
 def _is_counter(draft: Draft, name: str) -> bool:
-    rows = np.flatnonzero(np.isfinite(draft.columns[name]))
-    column = draft.columns[name][rows]
-    if len(rows) < MIN_ROWS:
+    known = np.isfinite(draft.columns[name])
+    column = draft.columns[name][known]
+    if len(column) < MIN_ROWS:
         return False
     if ID_NAME.search(name) and not np.any(column % 1):  # random numbers as IDs look like any count
         return len(pd.unique(column)) > len(column) / 2
@@ -82,11 +82,11 @@ def _is_counter(draft: Draft, name: str) -> bool:
     if len(values) < 10:
         return False
     # Numbers may begin anew in each context. Measurements on so coarse a grid would have ties.
-    sizes = np.bincount(draft.context_of[rows]) if len(values) < len(rows) else np.array([len(rows)])
+    sizes = draft.sizes(known) if len(values) < len(column) else np.array([len(column)])
     steps = np.diff(values)
     neighbours = np.count_nonzero(steps <= 1.001 * steps.min())  # by chance, twice as common as ties
     expected_ties = neighbours / 2 * (sizes**2).sum() / len(values) ** 2
-    return expected_ties > EXPECTED_TIES and len(pd.unique(draft.context_of[rows] + 1j * column)) == len(rows)
+    return expected_ties > EXPECTED_TIES and pd.Index(draft.context_of[known] + 1j * column).is_unique
 
 
 def _is_sorted(draft: Draft, column: Floats, order: np.ndarray) -> bool:
