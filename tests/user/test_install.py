@@ -107,19 +107,21 @@ def test_a_git_url(source, scripts, tmp_path):
 def test_every_imported_library_is_declared():
     imported = set()
     for path in (path for package in PACKAGES for path in (ROOT / package).rglob("*.py")):
+        if path.read_bytes().startswith(b"# /// script"):  # it declares an environment of its own
+            continue
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
     extras = PROJECT["optional-dependencies"]
-    lines = [*PROJECT["dependencies"], *extras["dask"], *extras["slurm"]]
+    lines = [*PROJECT["dependencies"], *extras["dask"], *extras["slurm"], *extras["arena"]]
     declared = {re.match(r"[\w-]+", line)[0] for line in lines} | BROUGHT_ALONG
-    providers = packages_distributions()
+    providers = {"castle": ["gcastle"]} | packages_distributions()  # the extra `arena` may be absent
     undeclared = [
         name
         for name in imported - sys.stdlib_module_names - set(PACKAGES)
-        if not declared & {provider.lower().replace("_", "-") for provider in providers.get(name, ())}
+        if not declared & {provider.lower().replace("_", "-") for provider in providers.get(name, [name])}
     ]
     assert undeclared == []
 
