@@ -49,6 +49,10 @@ class Witnesses:
             self._side(one, within.parents[one], within.features[one, two]) for one, two in (pair, pair[::-1])
         ]
         given = {*within.parents[variable], *within.parents[other]} - set(pair)
+        for place, (parent, child) in enumerate((pair, pair[::-1])):
+            if parent in within.parents[child]:
+                given = set(within.parents[child])
+                sides[place] = self._across_edge(sides[place], child, within.parents[child])
         return self._dependence(sides, given, within.correlations[pair], within.varies[pair], pvalue)
 
     def of_summary(self, test: SummaryTest, parents: tuple[int, ...]) -> Testimony:
@@ -63,6 +67,11 @@ class Witnesses:
     def _side(self, variable: int, parents: tuple[int, ...], feature: int) -> Side:
         values = self.residuals.of(variable, parents).features[:, feature]
         return Side((variable,), self._feature_name(variable, feature), values)
+
+    def _across_edge(self, side: Side, child: int, parents: tuple[int, ...]) -> Side:
+        """A parent is tested through its own residual, given all the child's parents, itself included."""
+        values = self.residuals.regression(child, parents).residuals(side.values[:, None].astype(np.float64))
+        return Side(side.variables, f"the residual of {side.name}", values[:, 0])
 
     def _dependence(
         self, sides: Sequence[Side], given: Collection[int], correlation: float, varies: bool, pvalue: float
@@ -90,7 +99,7 @@ class Witnesses:
             pvalue,
             text,
             _binned(x[used], y[used]),
-            (f"{theirs.name}, residual", f"{own.name}, residual"),
+            (f"{theirs.name}, adjusted", f"{own.name}, adjusted"),
         )
         return Testimony(witness, frozenset(self.data.contexts[context] for context in np.flatnonzero(z > 2)))
 

@@ -242,6 +242,22 @@ def test_every_child_has_a_witness_of_its_own_strength():
     assert a.pvalue < 1e-30 < c.pvalue < 0.05
 
 
+def test_a_witness_across_an_edge_can_be_checked_by_hand():
+    def make(noise, _):
+        z, hidden = noise(), noise()
+        t = z + hidden + noise()
+        return {"z": z, "t": t, "y": t + hidden + noise()}
+
+    def less(values, given):
+        return values - np.polyval(np.polyfit(given, values, 1), given)
+
+    data = table(make)
+    z, t, y = map(data.column, "zty")
+    witness = detect(data, ["zt", "ty"]).explanations[0].witnesses[1]
+    assert witness.text.startswith("y and the residual of t still") and witness.text.endswith("given t.")
+    assert witness.correlation == pytest.approx(np.corrcoef(less(y, t), less(less(t, z), t))[0, 1], abs=0.03)
+
+
 def test_a_pair_is_tested_on_the_rows_that_it_has():
     def make(noise, _):
         a, b, hidden = noise(), noise(), noise()
