@@ -48,7 +48,9 @@ def analyse_graph(
     search = CauseSearch(Evidence(within, between, alpha), residuals, eligible)
     accounts = explain(search, Witnesses(data, residuals), moments)
     parents = _mended(within.parents, accounts)
-    return Analysis(search.evidence, accounts, parents, BEHIND_EDGE, assumptions=[ASSUMPTION])
+    # Co-movement that a wrong direction could explain raises no alarm, but it still ranks the pairs.
+    hints = None if graph.is_dag else comovement_tests(descriptions, ~_comparable(graph), rng).z
+    return Analysis(search.evidence, accounts, parents, BEHIND_EDGE, assumptions=[ASSUMPTION], hints=hints)
 
 
 def _directed_by_knowledge(knowledge: Knowledge) -> Graph:
