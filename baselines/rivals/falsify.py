@@ -1,5 +1,6 @@
 """MINT and HGIC (Karlsson and Krijthe, 2025 and 2023), from their package causal-falsify."""
 
+import os
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -101,6 +102,8 @@ class Mint(_Falsification):
         return frame[varied >= LEAST_VARIED_ROWS]
 
     def algorithm(self, frame: pd.DataFrame, seed: int) -> Any:
+        # Each batch of regressions waits inside JAX's thread pool, which must have threads to spare.
+        os.environ.setdefault("PJRT_NPROC", str(max(os.cpu_count() or 1, 8)))
         import jax
         from causal_falsify.algorithms.mint import MINT
         from causal_falsify.utils.mint import bootstrapped_permutation_independence_test
