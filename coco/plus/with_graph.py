@@ -15,13 +15,11 @@ from coco.plus.additive import Moments
 from coco.plus.analysis import Account, Analysis
 from coco.plus.between import comovement_tests, no_comovement_tests
 from coco.plus.causes import Causes, CauseSearch
-from coco.plus.constants import CAUSE_COST
-from coco.plus.dags import Move, Parents, moved, parent_lists
+from coco.plus.dags import Move, Parents, ancestry, moved, parent_lists
 from coco.plus.descriptions import describe
 from coco.plus.evidence import Evidence
 from coco.plus.explain import explain
-from coco.plus.improvement import best_causes
-from coco.plus.patterns import Patterns
+from coco.plus.improvement import TIE, best_causes
 from coco.plus.residuals import Residuals
 from coco.plus.within import Within, independence_tests
 from coco.plus.witnesses import Witnesses
@@ -98,7 +96,7 @@ def _simplest_member(residuals: Residuals, graph: Graph, within: Within, eligibl
         tried.add(move)
         after = independence_tests(residuals, moved(within.parents, move), within)
         new_cost, new_causes = explained(after)
-        if new_causes and new_cost < cost - CAUSE_COST / 2:
+        if new_causes and new_cost < cost - TIE:
             within, cost, causes = after, new_cost, new_causes
     return within
 
@@ -127,6 +125,6 @@ def _mended(parents: Parents, accounts: Sequence[Account]) -> Parents:
     for source, target in (each.addition[1] for each in accounts if each.addition[0].endswith("_edge")):
         if source not in parents[target]:
             without = moved(parents, ((target, source),)) if target in parents[source] else parents
-            if not Patterns(without).ancestors[source, target]:
+            if not ancestry(without)[source, target]:
                 parents = moved(without, ((source, target),))
     return parents
