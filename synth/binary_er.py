@@ -11,8 +11,8 @@ from coco.errors import require_choice, require_count, require_probability
 from coco.graph import Graph
 from coco.knowledge import PairSet, Truth
 from coco.limits import check_size
-from synth.binary import Columns, Rule, constant, draw_rows, experiment, observed_data
 from synth.dataset import Dataset
+from synth.models.binary import Columns, Rule, constant, draw_rows, experiment, observed_data
 from synth.structure import erdos_renyi
 
 ROOT_PROBABILITY = 0.6

@@ -12,7 +12,7 @@ from coco.knowledge import Truth, pairs_within
 from coco.limits import check_size
 from coco.partitions import named, refine
 from synth.dataset import Dataset
-from synth.model import FUNCTIONS, Mechanism, Model
+from synth.models.additive import FUNCTIONS, Mechanism, Model
 from synth.structure import child_sets, cut, erdos_renyi
 
 PROTOCOLS = {

@@ -6,9 +6,9 @@ from numpy.random import Generator
 
 from coco.errors import require_choice
 from coco.graph import Graph
-from synth import variants
 from synth.eq3 import Eq3
-from synth.model import Model
+from synth.models import variants
+from synth.models.additive import Model
 from synth.structure import child_sets, scale_free
 
 FAMILIES: dict[str, type[Model]] = {
@@ -28,7 +28,7 @@ FAMILIES: dict[str, type[Model]] = {
 
 @dataclass(frozen=True)
 class Family(Eq3):
-    """Eq. 3 with one thing changed: the mechanisms (see `synth.variants`), the graph or the child sets."""
+    """Eq. 3 with one thing changed: the mechanisms (see `synth.models.variants`), the graph or the child sets."""
 
     family: str = "interacting"
 

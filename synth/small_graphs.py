@@ -10,8 +10,16 @@ from coco.errors import InputError, require_choice, require_count
 from coco.graph import Graph
 from coco.knowledge import Targets, Truth, pairs_within
 from coco.limits import check_size
-from synth.binary import BinaryModel, Columns, constant, draw_rows, expected_rows, experiment, observed_data
 from synth.dataset import Dataset
+from synth.models.binary import (
+    BinaryModel,
+    Columns,
+    constant,
+    draw_rows,
+    expected_rows,
+    experiment,
+    observed_data,
+)
 
 # Each graph's confounders with their P(= 1), and whether X causes Y. [ours] The released G2 has no effect.
 GRAPHS: dict[str, tuple[dict[str, float], bool]] = {

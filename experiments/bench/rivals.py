@@ -14,7 +14,7 @@ from coco.plus import CoCoPlus
 from experiments.bench.measuring import detection, stream, timed
 from synth.dataset import Dataset
 from synth.eq3 import Eq3
-from synth.sites import Sites
+from synth.linear import Sites
 
 DATA_SETS = 6  # enough for times; the arena measures accuracy properly
 

@@ -13,7 +13,7 @@ from coco.published.method import CoCo
 from coco.shift import pairwise_pvalues
 from experiments.harness.sachs import Sachs
 from synth.eq3 import Eq3
-from synth.model import Model
+from synth.models.additive import Model
 
 SHOWN_ROWS = 120
 NAMES = {"X1": "X", "X2": "Y", "Z1": "Z"}

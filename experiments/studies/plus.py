@@ -12,8 +12,7 @@ from coco.detector import run_detector
 from coco.graph import Graph
 from coco.knowledge import Knowledge
 from coco.plus import CoCoPlus
-from synth.linear import BatchEffect, Linear, SharedChild
-from synth.traps import RepeatedMeasures, Serial
+from synth.linear import BatchEffect, Linear, RepeatedMeasures, Serial, SharedChild
 
 COLUMNS = ["case", "outcome"]
 

@@ -8,7 +8,7 @@ from coco.data import MultiContextData
 from coco.knowledge import Question
 from coco.third_party import require_package
 from synth.dataset import Dataset
-from synth.sites import question_truth
+from synth.linear.sites import question_truth
 
 
 @dataclass(frozen=True)

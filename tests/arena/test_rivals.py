@@ -17,7 +17,7 @@ from coco.detector import run_detector
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.knowledge import Knowledge, pairs_within
-from synth.sites import Sites
+from synth.linear import Sites
 
 RNG = np.random.default_rng
 NAMES = "abcde"

@@ -14,12 +14,18 @@ from coco.data import MultiContextData
 from coco.graph import Graph
 from coco.knowledge import pairs_within
 from experiments.studies.arena.tasks import HELD_OUT, SECTIONS, TASKS, ArenaTask
-from synth.linear import BatchEffect, Linear, SharedChild
-from synth.look_alikes import LookAlike
+from synth.linear import (
+    BatchEffect,
+    Linear,
+    LookAlike,
+    RareEvents,
+    RepeatedMeasures,
+    Serial,
+    SharedChild,
+    Sites,
+)
 from synth.outside.bnlearn import draw_rows, load_network
 from synth.outside.hiding import hide_one
-from synth.sites import Sites
-from synth.traps import RareEvents, RepeatedMeasures, Serial
 
 RNG = np.random.default_rng
 needs_extra = pytest.mark.skipif(not find_spec("pgmpy"), reason="needs the extra arena")
@@ -108,14 +114,14 @@ def test_clean_cases_have_independent_residuals(generator, seed):
 
 @pytest.mark.parametrize("generator", [Linear, SharedChild])
 def test_without_edges_exactly_the_confounded_pairs_depend(generator, monkeypatch):
-    monkeypatch.setattr("synth.linear.EDGE_PROBABILITY", 0)
+    monkeypatch.setattr("synth.linear.hidden_cause.EDGE_PROBABILITY", 0)
     dataset = generator().sample(RNG(0))
     assert dependent_pairs(dataset) == dataset.truth.confounded
 
 
 @pytest.mark.parametrize("confounded", [True, False])
 def test_a_batch_effect_shows_between_contexts_only(confounded, monkeypatch):
-    monkeypatch.setattr("synth.linear.EDGE_PROBABILITY", 0)
+    monkeypatch.setattr("synth.linear.hidden_cause.EDGE_PROBABILITY", 0)
     dataset = BatchEffect(n_contexts=100, confounded=confounded).sample(RNG(0))
     means = dataset.data.to_frame().groupby("context").mean().corr().stack()
     assert pairs_within(p for p, r in means.items() if 0.5 < abs(r) < 0.999) == dataset.truth.confounded

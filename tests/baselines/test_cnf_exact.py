@@ -14,7 +14,7 @@ from baselines.cnf.verdict import CannotTell
 from coco.data import Kind, MultiContextData
 from coco.detector import run_detector
 from coco.knowledge import Knowledge
-from synth.binary import constant, expected_rows, experiment, observed_data
+from synth.models.binary import constant, expected_rows, experiment, observed_data
 from synth.small_graphs import SmallGraph
 
 FAIR = constant(0.5)

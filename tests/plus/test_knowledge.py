@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 
 from coco.knowledge import Question
-from synth.linear import BatchEffect
-from synth.sites import Sites
-from synth.traps import RepeatedMeasures, Serial
+from synth.linear import BatchEffect, RepeatedMeasures, Serial, Sites
 from tests.plus.tables import detect, finding, is_rare, rng, table
 
 

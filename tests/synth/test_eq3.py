@@ -9,7 +9,7 @@ from scipy import stats
 from coco.errors import InputError
 from coco.partitions import labelled
 from synth.eq3 import PROTOCOLS, Eq3
-from synth.model import FUNCTIONS
+from synth.models.additive import FUNCTIONS
 
 
 def rng(seed=0):

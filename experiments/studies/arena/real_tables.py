@@ -14,7 +14,7 @@ from coco.knowledge import Question, Truth, pairs_within
 from coco.third_party import require_package
 from experiments.harness.sachs import Sachs
 from synth.dataset import Dataset
-from synth.sites import question_truth
+from synth.linear.sites import question_truth
 
 DRAWN_SHARE = 0.8
 

@@ -11,14 +11,11 @@ from coco.third_party import require_package
 from experiments.studies.arena.real_tables import BiasedTrial, SachsCells, SharedCause
 from synth.dataset import Dataset
 from synth.eq3 import Eq3
-from synth.linear import BatchEffect, SharedChild
-from synth.look_alikes import LookAlike
+from synth.linear import BatchEffect, LookAlike, RareEvents, RepeatedMeasures, Serial, SharedChild, Sites
 from synth.outside.bnlearn import Bnlearn
 from synth.outside.falsify import Falsify
 from synth.outside.gcastle import GCastle
 from synth.outside.sempler import Sempler
-from synth.sites import Sites
-from synth.traps import RareEvents, RepeatedMeasures, Serial
 
 SECTIONS: dict[str, dict[str, Any]] = {
     "outside": {

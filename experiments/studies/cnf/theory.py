@@ -21,7 +21,15 @@ from coco.detector import Detector
 from coco.graph import Edge, Graph
 from coco.knowledge import Knowledge, Targets
 from experiments.studies.tally import Outcomes, tally
-from synth.binary import BinaryModel, Rule, constant, draw_rows, expected_rows, experiment, observed_data
+from synth.models.binary import (
+    BinaryModel,
+    Rule,
+    constant,
+    draw_rows,
+    expected_rows,
+    experiment,
+    observed_data,
+)
 from synth.small_graphs import SmallGraph
 
 ZERO = 1e-12

@@ -10,7 +10,7 @@ from coco.arrays import Floats
 from coco.graph import Graph
 from coco.knowledge import Question, Truth, pairs_within
 from synth.dataset import Dataset
-from synth.linear import OWN_SHIFT, Sized, draw_weight
+from synth.linear.hidden_cause import OWN_SHIFT, Sized, draw_weight
 
 COVARIATES = ("X1", "X2")
 SLOPE_SHIFT = 0.25  # the standard deviation of each slope over the sites

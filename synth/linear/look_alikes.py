@@ -11,7 +11,7 @@ from coco.arrays import Floats
 from coco.graph import Graph
 from coco.knowledge import Truth
 from synth.dataset import Dataset
-from synth.linear import Linear
+from synth.linear.hidden_cause import Linear
 
 ERROR_SHARE = 0.5  # the variance of a noisy parent's error, over its own variance within contexts
 

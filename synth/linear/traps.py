@@ -10,7 +10,7 @@ from coco.errors import InputError, require_count, require_probability
 from coco.graph import Graph
 from coco.knowledge import Truth, pairs_within
 from synth.dataset import Dataset
-from synth.linear import Linear, Sized
+from synth.linear.hidden_cause import Linear, Sized
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
 from coco.stats.transforms import uniform_ranks
-from synth.model import Mechanism, Model, standardised
+from synth.models.additive import Mechanism, Model, standardised
 
 Values = Mapping[str, Floats]  # contexts × rows
 WAVES = 24  # in a random smooth function
