@@ -7,9 +7,9 @@ import numpy as np
 
 from coco.arrays import Bools, Floats
 from coco.detection import Answer, ExplanationKind, Seen
-from coco.plus.dags import Parents
+from coco.graphs.dags import Parents
 from coco.plus.evidence import Evidence
-from coco.plus.witnesses import Testimony, Witnesses
+from coco.plus.verdicts.witnesses import Testimony, Witnesses
 
 Addition = tuple[ExplanationKind, tuple[int, ...]]  # to the graph: its kind, and its variables
 

@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from coco.arrays import Bools, Floats
-from coco.plus.between import Between
+from coco.plus.between.comovement import ComovementTests
 from coco.plus.constants import BETWEEN_SHARE
-from coco.plus.within import Within
+from coco.plus.within.independence import IndependenceTests
 
 
 @dataclass(frozen=True)
 class Evidence:
     """Each matrix is symmetric, over the variables. Each p-value is corrected for all tests."""
 
-    within: Within
-    between: Between
+    within: IndependenceTests
+    between: ComovementTests
     alpha: float
 
     @cached_property

@@ -11,14 +11,14 @@ from coco.detection import Detection
 from coco.errors import InputError, require_level
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Need
-from coco.plus.context_effects import context_effects, pooling_effects
-from coco.plus.no_graph.analysis import analyse_without_graph
-from coco.plus.no_graph.search import REQUIRED_LEAD
-from coco.plus.panel import Panel
+from coco.plus.models.residuals import Residuals
+from coco.plus.models.table import BlockTable
+from coco.plus.no_graph.structural_em import REQUIRED_LEAD
 from coco.plus.question import analyse_question
-from coco.plus.residuals import Residuals
-from coco.plus.verdicts import explanations, findings
+from coco.plus.verdicts.context_effects import context_effects, pooling_effects
+from coco.plus.verdicts.findings import explanations, findings
 from coco.plus.with_graph import analyse_graph
+from coco.plus.without_graph import analyse_without_graph
 from coco.tied_rows import notice_tied_rows
 
 TESTED_ROWS = 100_000  # past this, the tests' tolerance outweighs their sampling error
@@ -70,10 +70,10 @@ class CoCoPlus:
         """Return the verdict on every pair, and the explanations behind them."""
         names = data.variables
         data, notes = notice_tied_rows(data)
-        residuals = Residuals(Panel(data, min(TESTED_ROWS, TESTED_VALUES // len(names))))
-        if residuals.panel.rows < len(data.values):
+        residuals = Residuals(BlockTable(data, min(TESTED_ROWS, TESTED_VALUES // len(names))))
+        if residuals.table.rows < len(data.values):
             notes.append(
-                f"Used {residuals.panel.rows:,} of the {len(data.values):,} rows, from every context."
+                f"Used {residuals.table.rows:,} of the {len(data.values):,} rows, from every context."
             )
 
         if knowledge.question is not None:
@@ -85,7 +85,7 @@ class CoCoPlus:
 
         found = explanations(data, analysis)
         edges = ((names[a], names[b]) for b, parents in enumerate(analysis.parents or ()) for a in parents)
-        assumptions = [INDEPENDENT_ROWS if residuals.panel.cluster_labels is None else DEPENDENT_ROWS]
+        assumptions = [INDEPENDENT_ROWS if residuals.table.cluster_labels is None else DEPENDENT_ROWS]
         if analysis.evidence.between.tested.any():
             assumptions.append(BETWEEN_CONTEXTS)
         return Detection(
@@ -96,6 +96,6 @@ class CoCoPlus:
             assumptions=(*analysis.assumptions, *assumptions),
             explanations=found,
             context_effects=context_effects(data),
-            pooling_effects=pooling_effects(data, residuals.panel),
+            pooling_effects=pooling_effects(data, residuals.table),
             question=analysis.answer,
         )

@@ -9,12 +9,12 @@ from coco.data import MultiContextData
 from coco.detection import Answer
 from coco.knowledge import Knowledge
 from coco.plus.analysis import Account, Analysis, where_seen
-from coco.plus.between import FEWEST_CONTEXTS, STATISTICS, comovement_tests
-from coco.plus.descriptions import describe
+from coco.plus.between.comovement import FEWEST_CONTEXTS, STATISTICS, comovement_tests
+from coco.plus.between.descriptions import describe
 from coco.plus.evidence import Evidence
-from coco.plus.residuals import Residuals
-from coco.plus.within import Within, independence_tests
-from coco.plus.witnesses import Witnesses
+from coco.plus.models.residuals import Residuals
+from coco.plus.verdicts.witnesses import Witnesses
+from coco.plus.within.independence import IndependenceTests, independence_tests
 
 POWER = 0.8  # at which "no sign" states the co-movement that would have shown
 
@@ -38,7 +38,7 @@ def analyse_question(
 
     pair = _only_pair(count, treatment, outcome) & (question.treatment not in knowledge.randomised)
     descriptions = {variable: describe(residuals, variable, parents[variable]) for variable in families}
-    within = Within.untested(parents)
+    within = IndependenceTests.untested(parents)
     if instruments and pair.any():
         within = independence_tests(residuals, parents).only(_only_pair(count, instruments[0], outcome))
     evidence = Evidence(within, comovement_tests(descriptions, pair, rng), alpha)

@@ -8,21 +8,21 @@ from numpy.random import Generator
 from coco.arrays import Bools
 from coco.data import MultiContextData
 from coco.graph import Graph
+from coco.graphs.dags import Move, Parents, ancestry, moved, parent_lists
 from coco.graphs.equivalence import Orientation, close
 from coco.graphs.search import best_members
 from coco.knowledge import Knowledge
-from coco.plus.additive import Moments
 from coco.plus.analysis import Account, Analysis
-from coco.plus.between import comovement_tests, no_comovement_tests
-from coco.plus.causes import Causes, CauseSearch
-from coco.plus.dags import Move, Parents, ancestry, moved, parent_lists
-from coco.plus.descriptions import describe
+from coco.plus.between.comovement import comovement_tests, no_comovement_tests
+from coco.plus.between.descriptions import describe
 from coco.plus.evidence import Evidence
-from coco.plus.explain import explain
-from coco.plus.improvement import TIE, best_causes
-from coco.plus.residuals import Residuals
-from coco.plus.within import Within, independence_tests
-from coco.plus.witnesses import Witnesses
+from coco.plus.explain.cost import Causes, CauseSearch
+from coco.plus.explain.explanations import explain
+from coco.plus.explain.local_search import TIE, best_causes
+from coco.plus.models.additive import AdditiveModels
+from coco.plus.models.residuals import Residuals
+from coco.plus.verdicts.witnesses import Witnesses
+from coco.plus.within.independence import IndependenceTests, independence_tests
 
 ORIENTATION_LEVEL = 0.05  # fixed, so that no p-value depends on alpha
 MAX_REVERSALS = 40  # that are tried in a class
@@ -37,14 +37,14 @@ def analyse_graph(
     """Make both tests on the DAG, or on the best DAG of the class, and explain those that fail."""
     graph = _directed_by_knowledge(knowledge)
     eligible = np.array([name not in knowledge.randomised for name in data.variables])
-    moments = Moments(residuals.panel, rng)
-    within = independence_tests(residuals, _best_fitting_member(data, graph, moments))
+    additive = AdditiveModels(residuals.table, rng)
+    within = independence_tests(residuals, _best_fitting_member(data, graph, additive))
     if not graph.is_dag:
         within = _simplest_member(residuals, graph, within, eligible)
     descriptions = {v: describe(residuals, v, parents) for v, parents in enumerate(within.parents)}
     between = comovement_tests(descriptions, _comparable(graph) & np.outer(eligible, eligible), rng)
     search = CauseSearch(Evidence(within, between, alpha), residuals, eligible)
-    accounts = explain(search, Witnesses(data, residuals), moments)
+    accounts = explain(search, Witnesses(data, residuals), additive)
     parents = _mended(within.parents, accounts)
     # Co-movement that a wrong direction could explain raises no alarm, but it still ranks the pairs.
     hints = None if graph.is_dag else comovement_tests(descriptions, ~_comparable(graph), rng).z
@@ -67,20 +67,22 @@ def _directed_by_knowledge(knowledge: Knowledge) -> Graph:
     return close(Graph(graph.nodes, graph.edges - impossible))
 
 
-def _best_fitting_member(data: MultiContextData, graph: Graph, moments: Moments) -> Parents:
+def _best_fitting_member(data: MultiContextData, graph: Graph, additive: AdditiveModels) -> Parents:
     if graph.is_dag:
         return parent_lists(graph)
 
     def cost(name: str, parents: tuple[str, ...]) -> tuple[float]:
-        return (1e6 - moments.score(data.index(name), map(data.index, parents)),)  # never negative
+        return (1e6 - additive.score(data.index(name), map(data.index, parents)),)  # never negative
 
     return parent_lists(best_members(graph, cost).member)
 
 
-def _simplest_member(residuals: Residuals, graph: Graph, within: Within, eligible: Bools) -> Within:
+def _simplest_member(
+    residuals: Residuals, graph: Graph, within: IndependenceTests, eligible: Bools
+) -> IndependenceTests:
     """Reverse edges within the class for as long as that makes the hidden causes clearly simpler."""
 
-    def explained(tests: Within) -> tuple[float, Causes]:
+    def explained(tests: IndependenceTests) -> tuple[float, Causes]:
         evidence = Evidence(tests, no_comovement_tests(len(eligible)), ORIENTATION_LEVEL)
         search = CauseSearch(evidence, residuals, eligible)
         causes = best_causes(search)

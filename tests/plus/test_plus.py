@@ -14,8 +14,8 @@ from coco.inputs.study import load_study
 from coco.knowledge import pairs_within
 from coco.metrics import evaluate
 from coco.plus import CoCoPlus, verdicts
-from coco.plus.no_graph.analysis import MAY_BE_EDGE
 from coco.plus.with_graph import BEHIND_EDGE
+from coco.plus.without_graph import MAY_BE_EDGE
 from synth.eq3 import Eq3
 from synth.families import FAMILIES, Family
 from tests.plus.tables import SHARED, detect, finding, is_rare, rng, table

@@ -10,17 +10,17 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from coco.data import MultiContextData
-from coco.plus.additive import Moments, spacing_entropy
-from coco.plus.between import comovement_tests
-from coco.plus.context_effects import context_effects, pooling_effects
-from coco.plus.dags import ancestry, climb, moved, moves
-from coco.plus.descriptions import Description, describe
-from coco.plus.factor import fit_factor, starts
-from coco.plus.panel import Panel, normal_scores
-from coco.plus.patterns import Patterns
-from coco.plus.regression import Regression
-from coco.plus.residuals import Residuals
-from coco.plus.within import independence_tests
+from coco.graphs.dags import ancestry, climb, moved, moves
+from coco.plus.between.comovement import comovement_tests
+from coco.plus.between.descriptions import Description, describe
+from coco.plus.explain.d_separation import Implications
+from coco.plus.models.additive import AdditiveModels, spacing_entropy
+from coco.plus.models.factor import fit_factor, starts
+from coco.plus.models.regression import Regression
+from coco.plus.models.residuals import Residuals
+from coco.plus.models.table import BlockTable, normal_scores
+from coco.plus.verdicts.context_effects import context_effects, pooling_effects
+from coco.plus.within.independence import independence_tests
 
 
 def rng(seed=0):
@@ -33,7 +33,7 @@ def data_of(blocks):
 
 
 def panel_of(blocks, most_rows=10**6):
-    return Panel(data_of(blocks), most_rows)
+    return BlockTable(data_of(blocks), most_rows)
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
@@ -130,7 +130,7 @@ def test_an_additive_fit_recovers_weights_and_noise():
     for weight, scale in ((1, 0.5), (-2, 1), (3, 1.5)):
         parent = draw.uniform(-2, 2, 4000)
         blocks.append(np.column_stack([parent, weight * np.cos(parent) + scale * draw.normal(size=4000)]))
-    fit = Moments(panel_of(blocks), rng()).mechanism(1, (0,))
+    fit = AdditiveModels(panel_of(blocks), rng()).mechanism(1, (0,))
     assert fit.weights[:, 0] / fit.weights[0, 0] == pytest.approx([1, -2, 3], rel=0.1)
     assert fit.variances / fit.variances[0] == pytest.approx([1, 4, 9], rel=0.1)
 
@@ -183,7 +183,7 @@ def test_moves_and_ancestry_equal_brute_force():
 def test_climbing_directs_a_nonlinear_chain():
     a, first, second = rng().normal(size=(3, 2000))
     b = a**2 + first
-    moments = Moments(panel_of([np.column_stack([3 * np.sin(b) + second, a, b])]), rng())
+    moments = AdditiveModels(panel_of([np.column_stack([3 * np.sin(b) + second, a, b])]), rng())
     assert climb(((), (), ()), moments.score, range(3)) == ((2,), (), (1,))
 
 
@@ -202,7 +202,7 @@ def test_the_tests_that_may_fail_are_those_that_fail_in_a_linear_model(seed):
             for own, given in zip(values, parents, strict=True)
         ]
     )
-    may_fail = Patterns(parents).may_fail(causes)
+    may_fail = Implications(parents).may_fail(causes)
     for a, b in combinations(range(count), 2):
         if not (a in parents[b] and set(parents[a]) <= set(parents[b])):
             fails = abs(left[a] @ left[b]) > 1e-10

@@ -1,1 +1,1 @@
-"""CoCo+ where the graph is unknown, or known only in part."""
+"""The parts of CoCo+ that serve only where the graph is unknown, or known in part."""

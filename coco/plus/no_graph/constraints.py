@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from coco.arrays import Bools, Ints
+from coco.graphs.dags import Parents
 from coco.knowledge import Knowledge
-from coco.plus.dags import Parents
 
 IMPOSSIBLE = -1e7  # nats; finite, so that a search can find its way out
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from coco.data import Kind, MultiContextData
 from coco.detection import Witness
-from coco.plus.descriptions import Aspect
+from coco.plus.between.descriptions import Aspect
 from coco.plus.evidence import Evidence
-from coco.plus.panel import Reals
-from coco.plus.residuals import Residuals
-from coco.plus.summaries import SummaryTest
+from coco.plus.explain.weak_children import SummaryTest
+from coco.plus.models.residuals import Residuals
+from coco.plus.models.table import Reals
 from coco.wording import listed
 
 BINS = 20
@@ -76,17 +76,17 @@ class Witnesses:
     def _dependence(
         self, sides: Sequence[Side], given: Collection[int], correlation: float, varies: bool, pvalue: float
     ) -> Testimony:
-        panel, names, (own, theirs) = self.residuals.panel, self.data.variables, sides
+        table, names, (own, theirs) = self.residuals.table, self.data.variables, sides
         x, y = theirs.values, own.values
-        sums, squares = (panel.by_context(np.sum((x * y) ** power, axis=1)) for power in (1, 2))
+        sums, squares = (table.by_context(np.sum((x * y) ** power, axis=1)) for power in (1, 2))
         z = np.abs(sums) / np.sqrt(squares + 1e-12)
         used, where = (x != 0) & (y != 0), "" if given else " within contexts"
         if varies:  # no correlation over all contexts shows it as well, so take the clearest context
-            used &= (panel.contexts == z.argmax())[:, None]
+            used &= (table.contexts == z.argmax())[:, None]
             where = f" in context {self.data.contexts[int(z.argmax())]}"
             correlation = np.sum(x * y * used) / np.sqrt(np.sum(x**2 * used) * np.sum(y**2 * used) + 1e-12)
         condition = f" given {self._listed(given)}" if given else ""
-        if panel.is_series:
+        if table.is_series:
             condition += ", allowing for earlier rows"
         text = f"{own.name} and {theirs.name} still correlate at {correlation:.2f}{where}{condition}."
         if not own.name.startswith(names[own.variables[0]]):

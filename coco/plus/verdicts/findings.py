@@ -9,7 +9,7 @@ import numpy as np
 from coco.data import MultiContextData
 from coco.detection import Explanation, Finding
 from coco.plus.analysis import Account, Addition, Analysis
-from coco.plus.residuals import Residuals
+from coco.plus.models.residuals import Residuals
 from coco.wording import listed
 
 FEW_ROWS = 100  # with fewer, even a correlation of 0.3 is mostly missed
@@ -100,7 +100,7 @@ def _notes(
         return notes
 
     families = [residuals.of(*family) for family in enumerate(analysis.evidence.within.parents)]
-    if residuals.panel.rows - len(residuals.panel.sizes) < FEW_ROWS:
+    if residuals.table.rows - len(residuals.table.sizes) < FEW_ROWS:
         notes[:] = TOO_FEW
     notes[_either(np.array([family.misfit[0] > MOSTLY_MISFIT for family in families]))] = DETERMINED
     notes[~(evidence.tested if analysis.cleared is None else evidence.tested | analysis.cleared)] = (

@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from coco.arrays import Bools, Floats
 from coco.plus.constants import TERMS
-from coco.plus.panel import Panel, Reals, normal_scores, orthonormal
+from coco.plus.models.table import BlockTable, Reals, normal_scores, orthonormal
 
 GRID = np.linspace(-3.0, 3.0, 17)  # the values that the hidden variable can take
 CURVES = chebvander(np.cos(np.pi * (np.arange(len(GRID)) + 0.5) / len(GRID)), TERMS).T[1:]  # TERMS × grid
@@ -25,7 +25,7 @@ SPREAD_ROWS = 100  # pull the noise variance at each grid point towards the memb
 class Factor:
     """The residuals are normal scores, so a factor gains from their dependence, not from their shapes."""
 
-    panel: Panel
+    table: BlockTable
     powers: Reals  # blocks × (3 · members) × rows: one, the residual and its square
     coefficients: Reals  # blocks × grid × (3 · members): those of each member's log-density
     prior: Floats  # blocks × grid
@@ -34,14 +34,14 @@ class Factor:
 
     def expected(self) -> tuple[Floats, Floats]:
         """The curves of the hidden variable in each row, and the sums of their products in each block."""
-        posterior = self.posterior * self.panel.mask[:, None]
+        posterior = self.posterior * self.table.mask[:, None]
         centred, gram = _centred_curves(posterior.sum(axis=2))
         return centred @ posterior, gram
 
     def proxies(self, used: Bools | None = None) -> Floats:
         """Return the best-known functions of the hidden variable in each row, from all or some members."""
         posterior = self.posterior if used is None or used.all() else self._given(used)
-        return _leading(self.panel.centred(CURVES @ posterior), PROXIES)
+        return _leading(self.table.centred(CURVES @ posterior), PROXIES)
 
     def surprise(self, member: int) -> Floats:
         """A member's residual, standardised by what the others predict for it."""
@@ -57,31 +57,31 @@ class Factor:
 
 
 def best_factor(
-    panel: Panel, residuals: Sequence[Reals], earlier: Factor | None = None, restart: bool = True
+    table: BlockTable, residuals: Sequence[Reals], earlier: Factor | None = None, restart: bool = True
 ) -> Factor:
     """Fit the residuals' normal scores from an earlier fit, from fresh starts or both, and keep the best."""
-    scores = np.stack([normal_scores(values.astype(np.float64), panel.mask) for values in residuals], axis=1)
+    scores = np.stack([normal_scores(values.astype(np.float64), table.mask) for values in residuals], axis=1)
     posteriors = [earlier.posterior] if earlier else []
     if restart:
-        posteriors += starts(panel, scores)
-    return max((fit_factor(panel, scores, start) for start in posteriors), key=lambda fit: fit.gain)
+        posteriors += starts(table, scores)
+    return max((fit_factor(table, scores, start) for start in posteriors), key=lambda fit: fit.gain)
 
 
-def starts(panel: Panel, scores: Floats) -> list[Reals]:
+def starts(table: BlockTable, scores: Floats) -> list[Reals]:
     """Posteriors to start EM from. There are several, as the members may agree most on the hidden variable's
     distance from its centre, and only next on its sign."""
     blocks, _, rows = scores.shape
-    powers = panel.centred(np.stack([scores, scores**2 / 2**0.5], axis=2).reshape(blocks, -1, rows))
-    guesses = [normal_scores(each, panel.mask) for each in _leading(powers, 2).swapaxes(0, 1)]
-    guesses.append(_unfolded(panel, scores, guesses[0]))
+    powers = table.centred(np.stack([scores, scores**2 / 2**0.5], axis=2).reshape(blocks, -1, rows))
+    guesses = [normal_scores(each, table.mask) for each in _leading(powers, 2).swapaxes(0, 1)]
+    guesses.append(_unfolded(table, scores, guesses[0]))
     return [_normalised(-2 * (GRID[:, None] - 0.87 * guess[:, None]) ** 2)[0] for guess in guesses]
 
 
-def _unfolded(panel: Panel, scores: Floats, size: Floats) -> Floats:
+def _unfolded(table: BlockTable, scores: Floats, size: Floats) -> Floats:
     """Reads `size` as the hidden variable's distance from its centre. The sign then comes from the
     combination of members that spreads out as that distance grows."""
-    basis = orthonormal(panel.centred(np.stack([size, size**2], axis=1)), panel.sizes)
-    left = scores - (scores @ basis.swapaxes(1, 2) / panel.sizes[:, None, None]) @ basis
+    basis = orthonormal(table.centred(np.stack([size, size**2], axis=1)), table.sizes)
+    left = scores - (scores @ basis.swapaxes(1, 2) / table.sizes[:, None, None]) @ basis
     growth, axes = np.linalg.eigh((left * size[:, None] @ left.swapaxes(1, 2)).sum(axis=0))
     widest = np.argmax(np.abs(growth))
     return np.sign(axes[:, widest] @ left) * ndtri((1 + ndtr(np.sign(growth[widest]) * size)) / 2)
@@ -93,12 +93,12 @@ def _leading(functions: Floats, count: int) -> Floats:
     return axes[:, : -count - 1 : -1].T @ functions
 
 
-def fit_factor(panel: Panel, scores: Floats, posterior: Reals) -> Factor:
+def fit_factor(table: BlockTable, scores: Floats, posterior: Reals) -> Factor:
     """Given the hidden variable, a member is normal. Its mean is a curve times a weight for the block, and
     its variance another curve times a scale for the block."""
-    (blocks, members, rows), sizes = scores.shape, panel.sizes[:, None]
+    (blocks, members, rows), sizes = scores.shape, table.sizes[:, None]
     powers = np.stack(
-        [np.broadcast_to(panel.mask[:, None], scores.shape), scores, scores**2], axis=2, dtype=np.float32
+        [np.broadcast_to(table.mask[:, None], scores.shape), scores, scores**2], axis=2, dtype=np.float32
     )
     powers = powers.reshape(blocks, -1, rows)
     alone = ((scores**2).sum(axis=2) + 1) / (sizes + 1)
@@ -130,7 +130,7 @@ def fit_factor(panel: Panel, scores: Floats, posterior: Reals) -> Factor:
         posterior, evidence = _posterior(powers, coefficients, prior)
     independent = -(sizes * np.log(alone) + squares.sum(axis=2) / alone).sum() / 2
     return Factor(
-        panel, powers, coefficients, prior, posterior, float(evidence[panel.mask].sum() - independent)
+        table, powers, coefficients, prior, posterior, float(evidence[table.mask].sum() - independent)
     )
 
 

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from coco.arrays import Floats
-from coco.plus.additive import Moments, spacing_entropy
-from coco.plus.dags import Parents
-from coco.plus.factor import Factor, best_factor
-from coco.plus.panel import orthonormal
-from coco.plus.products import Tests
-from coco.plus.residuals import Residual, Residuals, shape_features
-from coco.plus.within import summary_test
+from coco.graphs.dags import Parents
+from coco.plus.models.additive import AdditiveModels, spacing_entropy
+from coco.plus.models.factor import Factor, best_factor
+from coco.plus.models.residuals import Residual, Residuals, shape_features
+from coco.plus.models.table import orthonormal
+from coco.plus.within.covariance_measure import ProductTests
+from coco.plus.within.independence import summary_test
 
 LEAK = 0.02  # the correlation that a parent may have with its children's summary, through fitting error
 # Of an edge's cost, for a child: the fit understates the effect on one that it has not yet seen.
@@ -22,7 +22,7 @@ DISCOUNT = 0.4
 
 @dataclass(frozen=True)
 class FittedCause:
-    observed: Moments
+    observed: AdditiveModels
     parents: Parents  # observed ones
     children: tuple[int, ...]
     left: tuple[Floats, ...]  # of each child, once its observed parents' effects are taken out
@@ -31,7 +31,7 @@ class FittedCause:
     @classmethod
     def fit(
         cls,
-        observed: Moments,
+        observed: AdditiveModels,
         parents: Parents,
         children: tuple[int, ...],
         earlier: "FittedCause | None" = None,
@@ -39,11 +39,11 @@ class FittedCause:
     ) -> "FittedCause":
         """One round. An earlier one keeps the cause's effects from being credited to observed parents."""
         left = tuple((earlier or observed).residual(child, parents[child]) for child in children)
-        factor = best_factor(observed.panel, left, earlier.factor if earlier else None, restart)
+        factor = best_factor(observed.table, left, earlier.factor if earlier else None, restart)
         return cls(observed, parents, children, left, factor)
 
     @cached_property
-    def _moments(self) -> Moments:
+    def _moments(self) -> AdditiveModels:
         return self.observed.extended(*self.factor.expected())
 
     def best_score(self, variable: int, parents: tuple[int, ...]) -> float:
@@ -60,7 +60,7 @@ class FittedCause:
         """In penalised log-likelihood, over the same graph without the cause."""
         observed, total = self.observed, self.factor.gain
         for child, left in zip(self.children, self.left, strict=True):
-            total -= spacing_entropy(observed.panel, left) + observed.edge_cost * (
+            total -= spacing_entropy(observed.table, left) + observed.edge_cost * (
                 len(self.parents[child]) + 1
             )
             total -= observed.likelihood(child, self.parents[child]) - observed.prior(
@@ -68,7 +68,7 @@ class FittedCause:
             )
         return total
 
-    def membership(self, variable: int, residuals: Residuals) -> tuple[Residual, Tests]:
+    def membership(self, variable: int, residuals: Residuals) -> tuple[Residual, ProductTests]:
         """Test a variable's residual against what the other children say about the cause."""
         is_parent = any(variable in self.parents[child] for child in self.children)
         proxies = self.factor.proxies(np.array(self.children) != variable)
@@ -76,15 +76,15 @@ class FittedCause:
 
     def misfit(self, among: Iterable[int], residuals: Residuals) -> float:
         """In nats: how far the value, spread and skew of what the model leaves still follow the parents."""
-        panel, total = residuals.panel, 0.0
+        table, total = residuals.table, 0.0
         for variable in sorted(among):
             if parents := self.parents[variable]:
-                shapes = panel.centred(shape_features(self._leftover(variable), panel.mask))
-                features = orthonormal(shapes, panel.sizes)
+                shapes = table.centred(shape_features(self._leftover(variable), table.mask))
+                features = orthonormal(shapes, table.sizes)
                 regression = residuals.regression(variable, parents)
-                before = _variances(features, panel.rows - len(panel.sizes))
-                after = _variances(regression.residuals(features), panel.sizes @ (1 - regression.used))
-                total += panel.rows / 2 * float(np.log(before / after).sum())
+                before = _variances(features, table.rows - len(table.sizes))
+                after = _variances(regression.residuals(features), table.sizes @ (1 - regression.used))
+                total += table.rows / 2 * float(np.log(before / after).sum())
         return total
 
     def _leftover(self, variable: int) -> Floats:

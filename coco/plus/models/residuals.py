@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind
 from coco.plus.constants import MARGIN, NEIGHBOURS
-from coco.plus.panel import Panel, Reals, normal_scores
-from coco.plus.regression import Regression
+from coco.plus.models.regression import Regression
+from coco.plus.models.table import BlockTable, Reals, normal_scores
 
 MAX_CATEGORIES = 16  # of a variable that is tested; rarer ones are pooled
 CACHED_ROWS = 200_000  # summed over the regressions kept, each of which holds its whole basis
@@ -38,10 +38,10 @@ class Residual:
 class Residuals:
     """Computes the residual of each variable and choice of parents once."""
 
-    def __init__(self, panel: Panel) -> None:
-        self.panel = panel
-        self._has_gaps = [bool(np.isnan(column).any()) for column in panel.columns]
-        self._regression = lru_cache(max(CACHED_ROWS // panel.rows, 2))(self._fit)
+    def __init__(self, table: BlockTable) -> None:
+        self.table = table
+        self._has_gaps = [bool(np.isnan(column).any()) for column in table.columns]
+        self._regression = lru_cache(max(CACHED_ROWS // table.rows, 2))(self._fit)
         self._known: dict[tuple[int, tuple[int, ...]], Residual] = {}
 
     def regression(self, variable: int, parents: tuple[int, ...]) -> Regression:
@@ -49,7 +49,7 @@ class Residuals:
         return self._regression(parents, (variable,) if self._has_gaps[variable] else ())
 
     def _fit(self, parents: tuple[int, ...], needed: tuple[int, ...]) -> Regression:
-        return Regression(self.panel, parents, self.panel.observed((*parents, *needed)))
+        return Regression(self.table, parents, self.table.observed((*parents, *needed)))
 
     def of(self, variable: int, parents: tuple[int, ...]) -> Residual:
         if (variable, parents) not in self._known:
@@ -71,21 +71,21 @@ class Residuals:
 
     def _functions(self, variable: int, regression: Regression) -> tuple[Floats, Floats]:
         """Return the functions of a variable that are tested, and their shares of the level."""
-        panel, kind = self.panel, self.panel.kinds[variable]
+        table, kind = self.table, self.table.kinds[variable]
         if kind is Kind.CONTINUOUS:
-            left = regression.innovations(panel.terms(variable)[:, :1])[:, 0]
+            left = regression.innovations(table.terms(variable)[:, :1])[:, 0]
             return shape_features(left, regression.mask), halving_shares(3)
         values = self.tested_values(variable)
         if kind is Kind.DISCRETE and len(values) > 1:
             count = min(len(values) - 1, 3)
-            return panel.terms(variable)[:, :count], halving_shares(count)
-        return panel.spread(1.0 * (values[:, None] == panel.columns[variable])), np.full(
+            return table.terms(variable)[:, :count], halving_shares(count)
+        return table.spread(1.0 * (values[:, None] == table.columns[variable])), np.full(
             len(values), 1 / len(values)
         )
 
     def tested_values(self, variable: int) -> Floats:
         """Return the commonest values of a discrete variable. Of two, one stands for both."""
-        column = self.panel.columns[variable]
+        column = self.table.columns[variable]
         values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
         if len(values) <= 2:
             return np.array([values.max(initial=-np.inf)])
@@ -123,19 +123,19 @@ def _squares(features: Floats, regression: Regression) -> Floats:
 
 def _misfit(features: Floats, regression: Regression) -> Misfit:
     """Return the share of a residual that is the regression's error: it recurs in rows with like parents."""
-    panel = regression.panel
-    if all(panel.kinds[parent] is not Kind.CONTINUOUS for parent in regression.parents):
+    table = regression.table
+    if all(table.kinds[parent] is not Kind.CONTINUOUS for parent in regression.parents):
         return 0.0, 0.0
     blocks, rows = np.nonzero(regression.mask)
     chosen = np.flatnonzero(rows < PROBED_ROWS)
-    if panel.cluster_labels is not None and not panel.is_series:  # rows of one cluster agree anyway
-        chosen = chosen[np.unique(panel.cluster_labels[blocks, rows][chosen], return_index=True)[1]]
+    if table.cluster_labels is not None and not table.is_series:  # rows of one cluster agree anyway
+        chosen = chosen[np.unique(table.cluster_labels[blocks, rows][chosen], return_index=True)[1]]
     if len(chosen) <= NEIGHBOURS:
         return 0.0, 0.0
     blocks, rows = blocks[chosen], rows[chosen]
     # Rows of different blocks are never neighbours. The sine scrambles rows whose parents are equal.
     places = [1e3 * blocks + 1e-7 * np.sin(rows**2.0)]
-    places += [panel.terms(parent)[blocks, 0, rows] for parent in regression.parents]
+    places += [table.terms(parent)[blocks, 0, rows] for parent in regression.parents]
     points, probed = np.stack(places, axis=1), slice(None, None, -(-len(rows) // PROBED_ROWS))
     near = KDTree(points, balanced_tree=False).query(points[probed], NEIGHBOURS + 1, eps=0.5)[1][:, 1:]
     values = features[blocks, :, rows]

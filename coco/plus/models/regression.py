@@ -10,7 +10,7 @@ import numpy as np
 from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind
 from coco.plus.constants import MARGIN, MAX_FUNCTIONS, ROWS_PER_FUNCTION, TERMS
-from coco.plus.panel import Panel
+from coco.plus.models.table import BlockTable
 
 Function = tuple[int | None, Floats]  # the parent that it depends on alone, if one, and blocks × rows
 
@@ -29,15 +29,15 @@ class Regression:
     Each block has its own coefficients for as many functions as its rows allow, and shares the others.
     """
 
-    def __init__(self, panel: Panel, parents: Sequence[int], mask: Bools) -> None:
-        self.panel, self.parents, self.mask = panel, parents, mask
+    def __init__(self, table: BlockTable, parents: Sequence[int], mask: Bools) -> None:
+        self.table, self.parents, self.mask = table, parents, mask
         self.sizes = mask.sum(axis=1)
-        main = _main_effects(panel, parents)
+        main = _main_effects(table, parents)
         room = min(MAX_FUNCTIONS, self.sizes.sum() // ROWS_PER_FUNCTION) - len(main)
-        functions = [(None, mask), *main, *islice(_further_effects(panel, parents), max(room, 0))]
+        functions = [(None, mask), *main, *islice(_further_effects(table, parents), max(room, 0))]
         self.owners = np.array([-1 if parent is None else parent for parent, _ in functions])
         self.basis = np.stack([values for _, values in functions], axis=1, dtype=np.float64)
-        if not np.array_equal(mask, panel.mask):
+        if not np.array_equal(mask, table.mask):
             self.basis *= mask[:, None]
         self.gram = self.basis @ self.basis.swapaxes(1, 2)
 
@@ -67,7 +67,7 @@ class Regression:
     def innovations(self, targets: Floats) -> Floats:
         """Return the residuals. In a series, earlier residuals and the parents' last values predict too."""
         left = self.residuals(targets)
-        if not self.panel.is_series:
+        if not self.table.is_series:
             return left
         causes = [_lagged(self.basis[:, term], 1) for term in range(1, 1 + len(self.parents))]
         for target in left.swapaxes(0, 1):
@@ -82,7 +82,7 @@ class Regression:
     @cached_property
     def used_of_clusters(self) -> float:
         """The share of the clusters' degrees of freedom that the regression takes."""
-        labels = self.panel.cluster_labels
+        labels = self.table.cluster_labels
         if labels is None:
             return 0.0
         # Hutchinson's estimate of a trace. Its probes are fixed, so that no seed enters a test.
@@ -105,44 +105,44 @@ def _lagged(values: Floats, lag: int) -> Floats:
     return earlier
 
 
-def _terms(panel: Panel, parent: int, degree: int) -> list[Floats]:
+def _terms(table: BlockTable, parent: int, degree: int) -> list[Floats]:
     """Return a parent's terms of one degree. All contrasts of a categorical one count as the first."""
-    if panel.kinds[parent] is Kind.CATEGORICAL:
-        return list(panel.levels(parent).swapaxes(0, 1)) if degree == 0 else []
-    term = panel.terms(parent)[:, degree]
-    return [term] if panel.kinds[parent] is Kind.CONTINUOUS or term.any() else []
+    if table.kinds[parent] is Kind.CATEGORICAL:
+        return list(table.levels(parent).swapaxes(0, 1)) if degree == 0 else []
+    term = table.terms(parent)[:, degree]
+    return [term] if table.kinds[parent] is Kind.CONTINUOUS or term.any() else []
 
 
-def _main_effects(panel: Panel, parents: Sequence[int]) -> list[Function]:
+def _main_effects(table: BlockTable, parents: Sequence[int]) -> list[Function]:
     """Return the first term of each parent, in order, and then the other levels of categorical ones."""
-    terms = {parent: _terms(panel, parent, 0) or [np.zeros(panel.mask.shape)] for parent in parents}
+    terms = {parent: _terms(table, parent, 0) or [np.zeros(table.mask.shape)] for parent in parents}
     others = [(parent, term) for parent in parents for term in terms[parent][1:]]
     return [*((parent, terms[parent][0]) for parent in parents), *others]
 
 
-def _further_effects(panel: Panel, parents: Sequence[int]) -> Iterator[Function]:
+def _further_effects(table: BlockTable, parents: Sequence[int]) -> Iterator[Function]:
     """Yield curves and interactions, the most needed first."""
-    if all(panel.kinds[parent] is not Kind.CONTINUOUS for parent in parents):
-        return _cells(panel, parents)
-    return chain.from_iterable(_products(panel, parents, degrees) for degrees in DEGREES)
+    if all(table.kinds[parent] is not Kind.CONTINUOUS for parent in parents):
+        return _cells(table, parents)
+    return chain.from_iterable(_products(table, parents, degrees) for degrees in DEGREES)
 
 
-def _products(panel: Panel, parents: Sequence[int], degrees: tuple[int, ...]) -> Iterator[Function]:
+def _products(table: BlockTable, parents: Sequence[int], degrees: tuple[int, ...]) -> Iterator[Function]:
     for chosen in combinations(parents, len(degrees)):
-        terms = (_terms(panel, parent, degree) for parent, degree in zip(chosen, degrees, strict=True))
+        terms = (_terms(table, parent, degree) for parent, degree in zip(chosen, degrees, strict=True))
         for first, *others in product(*terms):
             yield (None, prod(others, start=first)) if others else (chosen[0], first)
 
 
-def _cells(panel: Panel, parents: Sequence[int]) -> Iterator[Function]:
+def _cells(table: BlockTable, parents: Sequence[int]) -> Iterator[Function]:
     """Yield an indicator for each combination of discrete parents' values, the commonest first."""
     if not parents:
         return
-    cells = np.zeros(panel.rows, dtype=np.int64)
+    cells = np.zeros(table.rows, dtype=np.int64)
     for parent in parents:
-        codes = np.unique(panel.columns[parent], return_inverse=True)[1]
+        codes = np.unique(table.columns[parent], return_inverse=True)[1]
         cells = np.unique(cells * (codes.max() + 1) + codes, return_inverse=True)[1]
-    padded = np.full(panel.mask.shape, -1)
-    padded[panel.mask] = cells
+    padded = np.full(table.mask.shape, -1)
+    padded[table.mask] = cells
     for cell in np.argsort(-np.bincount(cells), kind="stable"):
         yield (parents[0] if len(parents) == 1 else None), 1.0 * (padded == cell)

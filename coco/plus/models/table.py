@@ -20,7 +20,7 @@ MAX_LEVELS = 100  # of a categorical variable; rarer ones are pooled
 WHOLE_CONTEXT = 500  # a context with no more rows is never cut into blocks
 
 
-class Panel:
+class BlockTable:
     """Arrays are blocks × … × rows, and zero where a block is padded. Variables are known by position.
 
     A block is a context, or a part of a context that is much larger than the others.

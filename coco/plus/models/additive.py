@@ -10,9 +10,9 @@ from numpy.random import Generator
 from scipy.linalg.lapack import dposv
 
 from coco.arrays import Floats
+from coco.graphs.dags import Parents, Score
 from coco.plus.constants import PRIOR_ROWS, TERMS
-from coco.plus.dags import Parents, Score
-from coco.plus.panel import Panel
+from coco.plus.models.table import BlockTable
 
 MODELLED_ROWS = 20_000
 PENALTY = 1.25  # nats for each parameter
@@ -30,34 +30,34 @@ class Mechanism:
     score: float  # Gaussian log-likelihood, less the penalty
 
 
-class Moments:
+class AdditiveModels:
     """Sums of products of the variables' terms in each block: all that a fit needs."""
 
-    def __init__(self, panel: Panel, rng: Generator, prior: Score | None = None) -> None:
-        self.panel = panel
+    def __init__(self, table: BlockTable, rng: Generator, prior: Score | None = None) -> None:
+        self.table = table
         self.prior = prior or (lambda variable, parents: 0.0)  # what is known of the graph, in nats
         seed = int(rng.integers(2**63))
-        self._observed = cache(lambda v: _untied_terms(panel, v, np.random.default_rng([seed, v])))
+        self._observed = cache(lambda v: _untied_terms(table, v, np.random.default_rng([seed, v])))
         self._hidden = np.empty(0)
-        self.edge_cost = PENALTY * (TERMS + len(panel.sizes) - 1)
+        self.edge_cost = PENALTY * (TERMS + len(table.sizes) - 1)
         self._products: dict[tuple[int, int], Floats] = {}
         self._fits: dict[tuple[int, tuple[int, ...]], Mechanism] = {}
         self._likelihoods: dict[tuple[int, tuple[int, ...]], float] = {}
-        self._base: Moments | None = None
+        self._base: AdditiveModels | None = None
 
     def terms(self, variable: int) -> Floats:
         """Return the centred terms of an observed variable, or of the hidden one."""
-        return self._observed(variable) if variable < len(self.panel) else self._hidden
+        return self._observed(variable) if variable < len(self.table) else self._hidden
 
-    def extended(self, terms: Floats, squares: Floats) -> "Moments":
+    def extended(self, terms: Floats, squares: Floats) -> "AdditiveModels":
         """With a hidden variable, numbered last and known by its expected terms and their squares."""
         other = copy(self)
         other._hidden, other._base, other._fits = terms, self, {}
-        other._products = {(len(self.panel), len(self.panel)): squares}
+        other._products = {(len(self.table), len(self.table)): squares}
         return other
 
     def product(self, a: int, b: int) -> Floats:
-        if self._base and max(a, b) < len(self.panel):
+        if self._base and max(a, b) < len(self.table):
             return self._base.product(a, b)
         if (a, b) not in self._products:
             self._products[a, b] = self.terms(a) @ self.terms(b).swapaxes(1, 2)
@@ -66,7 +66,7 @@ class Moments:
 
     def mechanism(self, variable: int, parents: Iterable[int]) -> Mechanism:
         key = variable, tuple(sorted(parents))
-        if self._base and max(key[1], default=0) < len(self.panel):
+        if self._base and max(key[1], default=0) < len(self.table):
             return self._base.mechanism(*key)
         if key not in self._fits:
             self._fits[key] = self.fit(*key)
@@ -78,7 +78,7 @@ class Moments:
     def likelihood(self, variable: int, parents: tuple[int, ...]) -> float:
         """As `score`, for noise of any shape. Slower, as it needs the rows."""
         if (variable, parents) not in self._likelihoods:
-            entropy = spacing_entropy(self.panel, self.residual(variable, parents))
+            entropy = spacing_entropy(self.table, self.residual(variable, parents))
             self._likelihoods[variable, parents] = (
                 self.prior(variable, parents) - entropy - self.edge_cost * len(parents)
             )
@@ -93,13 +93,13 @@ class Moments:
         for parent, curve, weights in zip(
             mechanism.parents, mechanism.curves, mechanism.weights.T, strict=True
         ):
-            if parent < len(self.panel):
+            if parent < len(self.table):
                 left -= ((weights[:, None] * curve)[:, None] @ self.terms(parent))[:, 0]
         return left
 
     def fit(self, variable: int, parents: tuple[int, ...]) -> Mechanism:
         """By alternating least squares on curves and weights."""
-        sizes, count = self.panel.sizes, len(parents)
+        sizes, count = self.table.sizes, len(parents)
         total = self.product(variable, variable)[:, 0, 0]
         curves = np.zeros((count, TERMS))
         weights = np.ones((len(sizes), count))
@@ -118,19 +118,19 @@ class Moments:
         return Mechanism(parents, curves, weights, variances, score)
 
     def _variances(self, squares: Floats) -> Floats:
-        sizes = self.panel.sizes
+        sizes = self.table.sizes
         return (squares + PRIOR_ROWS * squares.sum() / sizes.sum()) / (sizes + PRIOR_ROWS) + 1e-6
 
 
-def spacing_entropy(panel: Panel, values: Floats) -> float:
+def spacing_entropy(table: BlockTable, values: Floats) -> float:
     """Return the entropy summed over rows, from the spacings of each block's values (Vasicek, 1976)."""
-    sizes, place = panel.sizes[:, None], np.arange(panel.mask.shape[1])
-    ordered = np.sort(np.where(panel.mask, values, np.inf), axis=1)
+    sizes, place = table.sizes[:, None], np.arange(table.mask.shape[1])
+    ordered = np.sort(np.where(table.mask, values, np.inf), axis=1)
     reach = np.sqrt(sizes).astype(int)
     low, high = np.clip(place - reach, 0, sizes - 1), np.minimum(place + reach, sizes - 1)
     width = np.take_along_axis(ordered, high, axis=1) - np.take_along_axis(ordered, low, axis=1)
-    floor = 0.05 * values[panel.mask].std() + 1e-3  # a block of equal values must not outweigh all others
-    return float(np.log(np.hypot(width * sizes / np.maximum(high - low, 1), floor))[panel.mask].sum())
+    floor = 0.05 * values[table.mask].std() + 1e-3  # a block of equal values must not outweigh all others
+    return float(np.log(np.hypot(width * sizes / np.maximum(high - low, 1), floor))[table.mask].sum())
 
 
 def _curves(gram: Floats, moments: Floats, weights: Floats, variances: Floats) -> Floats:
@@ -153,12 +153,12 @@ def _weights(gram: Floats, moments: Floats, curves: Floats, variances: Floats) -
     return weights[:, :, 0], (weights * (2 * towards - between @ weights)).sum(axis=(1, 2))
 
 
-def _untied_terms(panel: Panel, variable: int, rng: Generator) -> Floats:
+def _untied_terms(table: BlockTable, variable: int, rng: Generator) -> Floats:
     """The variable's own values are smeared over the gaps between them. As they are, a few repeated values
     have no density, and a hidden variable would gain without bound by copying them."""
-    terms = panel.terms(variable).copy()
-    values = terms[:, 0][panel.mask]
+    terms = table.terms(variable).copy()
+    values = terms[:, 0][table.mask]
     levels, level = np.unique(values.round(9), return_inverse=True)
     if 1 < len(levels) < len(values):
-        terms[:, 0][panel.mask] = values + np.gradient(levels)[level] * rng.uniform(-0.5, 0.5, len(values))
-    return panel.centred(terms)
+        terms[:, 0][table.mask] = values + np.gradient(levels)[level] * rng.uniform(-0.5, 0.5, len(values))
+    return table.centred(terms)

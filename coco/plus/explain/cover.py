@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from coco.arrays import Bools
-from coco.plus.causes import MAX_STEPS, Causes, CauseSearch, linked_children
+from coco.graphs.dags import positions
 from coco.plus.constants import CAUSE_COST
-from coco.plus.dags import positions
-from coco.plus.patterns import Children
+from coco.plus.explain.cost import MAX_STEPS, Causes, CauseSearch, linked_children
+from coco.plus.explain.d_separation import Children
 
 
 def cover(search: CauseSearch) -> Causes:
     """Account for the clearest open test, by a new cause or a larger one, until none is left."""
     causes: Causes = []
     for _ in range(MAX_STEPS):
-        unexplained = search.failed & ~search.patterns.may_fail(causes)
+        unexplained = search.failed & ~search.implications.may_fail(causes)
         if not unexplained.any():
             break
         pair = frozenset(divmod(int(np.argmax(search.evidence.z * unexplained)), len(unexplained)))
@@ -38,7 +38,7 @@ def _options(search: CauseSearch, causes: Causes, pair: Children) -> Iterator[Ca
 
 def _grown(search: CauseSearch, children: Children, others: Causes) -> Children:
     """Add the variables whose failed tests with the children outweigh their passed ones."""
-    open_tests = search.failed & ~search.patterns.siblings(others)
+    open_tests = search.failed & ~search.implications.siblings(others)
     members = sorted(children)
     while True:
         candidates = np.setdiff1d(np.flatnonzero(open_tests[members].any(axis=0)), members).tolist()
@@ -53,7 +53,7 @@ def _grown(search: CauseSearch, children: Children, others: Causes) -> Children:
 
 def _pruned(search: CauseSearch, causes: Causes) -> Causes:
     """Drop the children that no failed test needs, those with the least evidence first."""
-    needed = search.failed & search.patterns.may_fail(causes)
+    needed = search.failed & search.implications.may_fail(causes)
     for index in range(len(causes)):
         for child in search.doubtful(causes, index):
             fewer = [*causes[:index], causes[index] - {child}, *causes[index + 1 :]]
@@ -69,7 +69,7 @@ def _accounts_for(search: CauseSearch, causes: Causes, needed: Bools, dropped: i
     at_risk = sorted(
         positions(needed[dropped]) - siblings, key=lambda other: -search.evidence.z[dropped, other]
     )
-    if not all(search.patterns.pair_may_fail(causes, dropped, other) for other in at_risk):
+    if not all(search.implications.pair_may_fail(causes, dropped, other) for other in at_risk):
         return False
     linked = [linked_children(children, search.failed) for children in causes]
-    return not (needed & ~search.patterns.may_fail(linked)).any()
+    return not (needed & ~search.implications.may_fail(linked)).any()

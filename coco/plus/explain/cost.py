@@ -9,9 +9,9 @@ import numpy as np
 from coco.arrays import Bools, Floats
 from coco.plus.constants import CAUSE_COST
 from coco.plus.evidence import Evidence
-from coco.plus.linear_model import LinearModel
-from coco.plus.patterns import Children, Patterns
-from coco.plus.residuals import Residuals
+from coco.plus.explain.d_separation import Children, Implications
+from coco.plus.explain.linear_model import LinearModel
+from coco.plus.models.residuals import Residuals
 
 MAX_STEPS = 200  # each accounts for at least one failed test
 EARLIER_DISCOUNT = 0.7  # a test across an edge is noisier than the test of the instrument behind it
@@ -33,8 +33,8 @@ class CauseSearch:
         return self.evidence.failed & np.outer(self.eligible, self.eligible)
 
     @cached_property
-    def patterns(self) -> Patterns:
-        return Patterns(self.evidence.within.parents)
+    def implications(self) -> Implications:
+        return Implications(self.evidence.within.parents)
 
     @cached_property
     def model(self) -> LinearModel:
@@ -72,14 +72,14 @@ class CauseSearch:
         """Return the children of one cause whose failed tests might all have another reason."""
         members = sorted(causes[index])
         alone = ~np.isin(members, list(set().union(*causes[:index], *causes[index + 1 :])))
-        clear = (self.failed & ~self.patterns.ancestors.T)[np.ix_(members, members)]
+        clear = (self.failed & ~self.implications.ancestors.T)[np.ix_(members, members)]
         firm = clear.any(axis=1) & alone
         doubtful = [child for child, is_firm in zip(members, firm, strict=True) if not is_firm]
         return sorted(doubtful, key=lambda child: self._support(child, members, doubtful))
 
     def _support(self, child: int, members: Sequence[int], doubtful: Sequence[int]) -> float:
         """Of two about equal candidates the later one stays, as an instrument and its treatment would tie."""
-        is_earlier = self.patterns.ancestors[doubtful, child].any()
+        is_earlier = self.implications.ancestors[doubtful, child].any()
         return float(self.evidence.z[child, members].max()) * (EARLIER_DISCOUNT if is_earlier else 1)
 
 

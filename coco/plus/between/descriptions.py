@@ -8,9 +8,9 @@ from scipy.special import chdtrc, ndtr
 from coco.arrays import Floats
 from coco.data import Kind
 from coco.plus.constants import BIAS_SHARE, MARGIN, MAX_SLOPES, PRIOR_ROWS
-from coco.plus.panel import normal_scores
-from coco.plus.regression import Regression
-from coco.plus.residuals import Residuals
+from coco.plus.models.regression import Regression
+from coco.plus.models.residuals import Residuals
+from coco.plus.models.table import normal_scores
 
 ITERATIONS = 6
 CATEGORIES = 3  # whose shares describe a categorical variable
@@ -29,9 +29,9 @@ class Description:
 
 def describe(residuals: Residuals, variable: int, parents: tuple[int, ...]) -> Description:
     """Return how the variable's level, slopes and spread differ between the contexts."""
-    panel, regression = residuals.panel, residuals.regression(variable, parents)
-    kind = panel.kinds[variable]
-    values = panel.levels(variable, CATEGORIES) if kind is Kind.CATEGORICAL else panel.terms(variable)[:, :1]
+    table, regression = residuals.table, residuals.regression(variable, parents)
+    kind = table.kinds[variable]
+    values = table.levels(variable, CATEGORIES) if kind is Kind.CATEGORICAL else table.terms(variable)[:, :1]
     targets = [("level", target) for target in values.swapaxes(0, 1)]
     enlarged = 1 / np.sqrt(np.maximum(1 - regression.used, 0.1))[:, None, None]  # for what fitting takes
     if kind is Kind.CONTINUOUS:
@@ -41,13 +41,13 @@ def describe(residuals: Residuals, variable: int, parents: tuple[int, ...]) -> D
 
     aspects: list[Aspect] = []
     scores, reliabilities = [], []
-    gram, misfit = panel.by_context(regression.gram), residuals.of(variable, parents).misfit[1]
+    gram, misfit = table.by_context(regression.gram), residuals.of(variable, parents).misfit[1]
     for aspect, target in targets:
         masked = target * regression.mask
-        moments = panel.by_context((regression.basis @ masked[:, :, None])[:, :, 0])
+        moments = table.by_context((regression.basis @ masked[:, :, None])[:, :, 0])
         left = regression.residuals(masked[:, None]) * enlarged
         pure_noise = np.sum(left**2) / max(regression.sizes.sum(), 1) * (1 - misfit)
-        model = MixedModel(gram, moments, panel.by_context(np.sum(masked**2, axis=1)), pure_noise)
+        model = MixedModel(gram, moments, table.by_context(np.sum(masked**2, axis=1)), pure_noise)
         curves: dict[Aspect, Floats] = {aspect: np.eye(len(regression.owners))[0]}
         if aspect == "level":
             curves |= model.parent_curves(regression)

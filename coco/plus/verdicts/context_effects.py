@@ -6,7 +6,7 @@ from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData
 from coco.detection import PoolingEffect
 from coco.plus.constants import MARGIN
-from coco.plus.panel import Panel
+from coco.plus.models.table import BlockTable
 
 NOTABLE_DIFFERENCE = 0.1  # between a pooled correlation and that within contexts
 MAX_LISTED = 100
@@ -29,18 +29,18 @@ def context_effects(data: MultiContextData) -> dict[str, float]:
     return shares
 
 
-def pooling_effects(data: MultiContextData, panel: Panel) -> tuple[PoolingEffect, ...]:
+def pooling_effects(data: MultiContextData, table: BlockTable) -> tuple[PoolingEffect, ...]:
     """Return the pairs of numeric variables whose pooled correlation clearly differs from that within."""
     numeric = [variable for variable, kind in enumerate(data.kinds) if kind is not Kind.CATEGORICAL]
     if len(numeric) < 2:
         return ()
-    values = np.array([panel.columns[variable] for variable in numeric])
+    values = np.array([table.columns[variable] for variable in numeric])
     known = ~np.isnan(values)
     values[~known] = 0
-    starts = np.flatnonzero(np.diff(panel.contexts.repeat(panel.sizes), prepend=-1))
+    starts = np.flatnonzero(np.diff(table.contexts.repeat(table.sizes), prepend=-1))
     pooled, within = (_correlations(values, known, groups) for groups in (starts[:1], starts))
     difference = np.triu(np.abs(pooled - within), 1)
-    least = max(NOTABLE_DIFFERENCE, MARGIN / np.sqrt(panel.rows))
+    least = max(NOTABLE_DIFFERENCE, MARGIN / np.sqrt(table.rows))
     largest = np.argsort(-difference, axis=None)[: min(np.sum(difference > least), MAX_LISTED)]
     names = [data.variables[variable] for variable in numeric]
     return tuple(

@@ -9,10 +9,10 @@ from scipy.optimize import minimize
 
 from coco.arrays import Floats
 from coco.data import Kind
-from coco.plus.dags import causal_order
+from coco.graphs.dags import causal_order
 from coco.plus.evidence import Evidence
-from coco.plus.patterns import Children
-from coco.plus.residuals import Residuals
+from coco.plus.explain.d_separation import Children
+from coco.plus.models.residuals import Residuals
 
 MAX_VARIABLES = 30  # with failed tests; past this the pattern alone decides
 OTHER_FAILURES = (
@@ -33,7 +33,7 @@ class LinearModel:
         self._failures = evidence.failed_within.sum() / 2
         # The model's say fades as more tests fail in a way that it cannot describe.
         of_values = (evidence.within.features == 0) & (evidence.within.features.T == 0)
-        is_continuous = np.array([kind is Kind.CONTINUOUS for kind in residuals.panel.kinds])
+        is_continuous = np.array([kind is Kind.CONTINUOUS for kind in residuals.table.kinds])
         of_values &= np.outer(is_continuous, is_continuous)
         self._weight = max(
             self._failures - OTHER_FAILURES * np.sum(evidence.failed_within & ~of_values) / 2, 0
@@ -104,10 +104,10 @@ class LinearModel:
 
 def _correlations(residuals: Residuals, families: Sequence[tuple[int, tuple[int, ...]]]) -> Floats:
     """Return the correlations within blocks of each variable's residual and value."""
-    panel, columns = residuals.panel, []
+    table, columns = residuals.table, []
     for variable, parents in families:
-        columns += [residuals.of(variable, parents).features[:, 0], panel.terms(variable)[:, 0]]
-    values = panel.centred(np.stack(columns, axis=1))
+        columns += [residuals.of(variable, parents).features[:, 0], table.terms(variable)[:, 0]]
+    values = table.centred(np.stack(columns, axis=1))
     gram = (values @ values.swapaxes(1, 2)).sum(axis=0)
     scale = np.sqrt(gram.diagonal()) + 1e-9
     return 0.999 * gram / np.outer(scale, scale) * (1 - np.eye(len(gram))) + np.eye(len(gram))

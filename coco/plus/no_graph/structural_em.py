@@ -8,11 +8,11 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 
-from coco.plus.additive import Moments
-from coco.plus.dags import Parents, climb, gain, moved
-from coco.plus.fitted_cause import FittedCause
-from coco.plus.residuals import Residuals
-from coco.plus.within import independence_tests
+from coco.graphs.dags import Parents, climb, gain, moved
+from coco.plus.models.additive import AdditiveModels
+from coco.plus.models.fitted_cause import FittedCause
+from coco.plus.models.residuals import Residuals
+from coco.plus.within.independence import independence_tests
 
 Edges = tuple[tuple[int, int], ...]
 
@@ -32,17 +32,21 @@ REQUIRED_LEAD = 60  # nats at 5,000 rows; conf/experiment/plus_threshold.yaml me
 
 
 def learn(
-    moments: Moments, residuals: Residuals, eligible: frozenset[int], alpha: float, required_lead: float
+    additive: AdditiveModels,
+    residuals: Residuals,
+    eligible: frozenset[int],
+    alpha: float,
+    required_lead: float,
 ) -> tuple[Parents, list[tuple[FittedCause, tuple[int, ...]]]]:
     """Return a DAG, and each hidden cause with the children that pass their test of membership.
 
     Causes are found one at a time, each among the variables that the earlier ones left.
     """
-    count = len(moments.panel)
-    free, dag = frozenset(range(count)), climb(((),) * count, moments.score, range(count))
+    count = len(additive.table)
+    free, dag = frozenset(range(count)), climb(((),) * count, additive.score, range(count))
     causes: list[tuple[FittedCause, tuple[int, ...]]] = []
     while True:
-        comparison, cause = Comparison(moments, residuals, dag, free, eligible).settled()
+        comparison, cause = Comparison(additive, residuals, dag, free, eligible).settled()
         if cause is None:
             return comparison.dag, causes
         children = tuple(v for v in sorted(free) if _is_child(cause, v, residuals, alpha / count))
@@ -56,7 +60,7 @@ def learn(
 class Comparison:
     """A hidden cause against the best DAG without one."""
 
-    moments: Moments
+    additive: AdditiveModels
     residuals: Residuals
     dag: Parents  # the one to beat
     free: frozenset[int]  # the variables whose parents may change
@@ -70,7 +74,7 @@ class Comparison:
         if self.lead(cause) < self.misfit(cause):
             return self, cause
         again = replace(self, dag=self._rival(cause))
-        if self.lead(cause) - again.lead(cause) > FAR_BETTER * self.moments.panel.rows:
+        if self.lead(cause) - again.lead(cause) > FAR_BETTER * self.additive.table.rows:
             cause = max(cause, again._best_cause() or cause, key=again.lead)
             again = replace(self, dag=again._rival(cause))
         return again, cause
@@ -78,7 +82,7 @@ class Comparison:
     def _rival(self, cause: FittedCause) -> Parents:
         """A harder search for the best DAG, so that the cause gets no credit for a poor one. It starts from
         the cause's graph, and then anew with each child in turn as a source."""
-        score, total = self.moments.score, self.moments.total
+        score, total = self.additive.score, self.additive.total
         best = max(self.dag, climb(cause.parents, score, self.free), key=total)
         for child in cause.children:
             cut = reduce(moved, (((parent, child),) for parent in best[child]), best)
@@ -91,7 +95,7 @@ class Comparison:
         Where all is linear and normal, enough edges fit exactly as well as a cause. What speaks for it then
         is that it needs fewer.
         """
-        fit = cause.gain + self.moments.total(cause.parents) - self.moments.total(self.dag)
+        fit = cause.gain + self.additive.total(cause.parents) - self.additive.total(self.dag)
         return fit + max(self._saved(cause), 0) * SAVED_EDGE * self._scale
 
     def _saved(self, cause: FittedCause) -> int:
@@ -100,11 +104,11 @@ class Comparison:
 
     @property
     def _scale(self) -> float:
-        return max(self.moments.panel.rows / 5000, 1) ** 0.5
+        return max(self.additive.table.rows / 5000, 1) ** 0.5
 
     def misfit(self, cause: FittedCause) -> float:
         """In nats, what the model with the cause leaves unexplained, beyond the usual."""
-        return max(cause.misfit(self.free, self.residuals) - USUAL_MISFIT * self.moments.panel.rows, 0)
+        return max(cause.misfit(self.free, self.residuals) - USUAL_MISFIT * self.additive.table.rows, 0)
 
     def evidence(self, cause: FittedCause, children: tuple[int, ...]) -> float:
         """Return the lead in nats at 5,000 rows, less what speaks against the cause.
@@ -133,7 +137,7 @@ class Comparison:
             if not entrants or self._hopeless(entrants[-1]):
                 break
             winner = max((self._improved(entrant, True) for entrant in entrants[-2:]), key=self.lead)
-            if self.lead(winner) < (self.lead(best) if best else -LAST_GAINS * self.moments.panel.rows):
+            if self.lead(winner) < (self.lead(best) if best else -LAST_GAINS * self.additive.table.rows):
                 break
             best = self._improved(self._joined(self._improved(winner, False)), False)
             if self.lead(best) < self.misfit(best):
@@ -141,13 +145,13 @@ class Comparison:
         return best
 
     def _hopeless(self, cause: FittedCause) -> bool:
-        return self.lead(cause) + LATER_GAINS * self.moments.panel.rows < self.misfit(cause) / 2
+        return self.lead(cause) + LATER_GAINS * self.additive.table.rows < self.misfit(cause) / 2
 
     def _starts(self, best: FittedCause | None) -> Iterator[FittedCause]:
         """A DAG mimics a hidden cause with a web of weak edges or with a clique. Each start removes one."""
-        parents, score = (best.parents, best.best_score) if best else (self.dag, self.moments.score)
+        parents, score = (best.parents, best.best_score) if best else (self.dag, self.additive.score)
         edges = tuple((a, b) for b in self._eligible for a in parents[b] if a in self._eligible)
-        worth = {edge: -gain(parents, (edge,), score) / self.moments.panel.rows for edge in edges}
+        worth = {edge: -gain(parents, (edge,), score) / self.additive.table.rows for edge in edges}
         if best:
             near = [edge for edge in edges if not set(edge).isdisjoint(best.children)]
             suspects = [tuple(edge for edge in near if worth[edge] < limit) for limit in WEAK_BESIDE_CAUSE]
@@ -162,11 +166,11 @@ class Comparison:
             children = {end for edge in web for end in edge}.union(best.children if best else ())
             if web and len(children) > 2:
                 without = reduce(moved, ((edge,) for edge in web), parents)
-                yield FittedCause.fit(self.moments, without, tuple(sorted(children)), best)
+                yield FittedCause.fit(self.additive, without, tuple(sorted(children)), best)
 
     def _improved(self, cause: FittedCause, restart: bool) -> FittedCause:
         """A step of structural EM: the best graph and children given the cause, then the cause given them."""
-        plain = self.moments.score
+        plain = self.additive.score
 
         def score(variable: int, parents: tuple[int, ...]) -> float:
             return (cause.best_score if variable in self._eligible else plain)(variable, parents)
@@ -174,7 +178,7 @@ class Comparison:
         parents = climb(cause.parents, score, self.free, within=self.dag)
         children = tuple(v for v in self._eligible if score(v, parents[v]) > plain(v, parents[v]))
         return (
-            FittedCause.fit(self.moments, parents, children, cause, restart) if len(children) > 1 else cause
+            FittedCause.fit(self.additive, parents, children, cause, restart) if len(children) > 1 else cause
         )
 
     def _joined(self, cause: FittedCause) -> FittedCause:
@@ -187,7 +191,7 @@ class Comparison:
         return (
             cause
             if children == cause.children
-            else FittedCause.fit(self.moments, cause.parents, children, cause)
+            else FittedCause.fit(self.additive, cause.parents, children, cause)
         )
 
     @cached_property

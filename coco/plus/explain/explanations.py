@@ -6,17 +6,17 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from coco.arrays import Bools
-from coco.plus.additive import Moments
 from coco.plus.analysis import Account, Addition, clearest_tests, where_seen
-from coco.plus.causes import Causes, CauseSearch
-from coco.plus.improvement import best_causes, rival_causes
-from coco.plus.look_alikes import LookAlikes
-from coco.plus.patterns import Children
-from coco.plus.summaries import SummaryTest, with_weak_children
-from coco.plus.witnesses import Witnesses
+from coco.plus.explain.cost import Causes, CauseSearch
+from coco.plus.explain.d_separation import Children
+from coco.plus.explain.local_search import best_causes, rival_causes
+from coco.plus.explain.look_alikes import LookAlikes
+from coco.plus.explain.weak_children import SummaryTest, with_weak_children
+from coco.plus.models.additive import AdditiveModels
+from coco.plus.verdicts.witnesses import Witnesses
 
 
-def explain(search: CauseSearch, witnesses: Witnesses, moments: Moments) -> list[Account]:
+def explain(search: CauseSearch, witnesses: Witnesses, additive: AdditiveModels) -> list[Account]:
     """Return an account of every failed test. Each connected set of failed tests has its own look-alikes."""
     evidence, found = search.evidence, best_causes(search)
     accounts: list[Account] = []
@@ -40,7 +40,7 @@ def explain(search: CauseSearch, witnesses: Witnesses, moments: Moments) -> list
             ("hidden_cause", tuple(sorted(each))) for each in rival_causes(search, causes, index)
         ]
 
-    causes, summary_tests = with_weak_children(search, causes, moments)
+    causes, summary_tests = with_weak_children(search, causes, additive)
     for index, children in enumerate(causes):
         # The rivals of a cause say nothing about the children that joined it later.
         accounts.append(
@@ -64,14 +64,14 @@ def _hidden_cause(
     rivals: list[Addition],
 ) -> Account:
     """Return one cause with a witness for each child."""
-    evidence, patterns, children = search.evidence, search.patterns, causes[index]
-    siblings = patterns.siblings([children])
+    evidence, implications, children = search.evidence, search.implications, causes[index]
+    siblings = implications.siblings([children])
     # A test against a descendant, or within another cause, could have failed without this child.
-    preferred = ~patterns.ancestors.T & ~patterns.may_fail(causes[:index] + causes[index + 1 :])
+    preferred = ~implications.ancestors.T & ~implications.may_fail(causes[:index] + causes[index + 1 :])
     testimonies = clearest_tests(witnesses, evidence, sorted(children), siblings, preferred)
     for test in summary_tests:
         if test.variable in children - testimonies.keys() and children.issuperset(test.others):
-            testimonies[test.variable] = witnesses.of_summary(test, patterns.parents[test.variable])
+            testimonies[test.variable] = witnesses.of_summary(test, implications.parents[test.variable])
     return Account(
         ("hidden_cause", tuple(sorted(children))), where_seen(evidence, siblings), testimonies, rivals
     )

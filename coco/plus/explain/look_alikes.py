@@ -14,12 +14,12 @@ import numpy as np
 from coco.arrays import Bools, Floats
 from coco.data import Kind
 from coco.detection import ExplanationKind
-from coco.plus.causes import CauseSearch
+from coco.graphs.dags import Move, causal_order, gain, moved, positions
 from coco.plus.constants import MARGIN
-from coco.plus.dags import Move, causal_order, gain, moved, positions
-from coco.plus.patterns import Children
-from coco.plus.products import z_scores
-from coco.plus.within import independence_tests, tests_given
+from coco.plus.explain.cost import CauseSearch
+from coco.plus.explain.d_separation import Children
+from coco.plus.within.covariance_measure import z_scores
+from coco.plus.within.independence import independence_tests, tests_given
 
 CANDIDATES = 5  # pairs that are tried as an edge, or as the selected variables
 
@@ -35,7 +35,11 @@ class LookAlikes:
     """The rivals of the hidden causes that account for one connected set of failed tests."""
 
     def __init__(self, search: CauseSearch, children: Children, failed: Bools) -> None:
-        self.evidence, self.residuals, self.patterns = search.evidence, search.residuals, search.patterns
+        self.evidence, self.residuals, self.implications = (
+            search.evidence,
+            search.residuals,
+            search.implications,
+        )
         self.children = children  # of those causes
         self.failed = failed  # those of the tests that are within contexts
 
@@ -63,13 +67,14 @@ class LookAlikes:
         return not self.failed[np.ix_(others, others)].any()
 
     def _with_ancestors(self, variables: set[int]) -> set[int]:
-        return variables | positions(self.patterns.ancestors[sorted(variables)].any(axis=0))
+        return variables | positions(self.implications.ancestors[sorted(variables)].any(axis=0))
 
     def _missing_edges(self) -> Iterator[LookAlike]:
         """An edge left out makes its target depend on its source, and on the source's ancestors."""
         for source, target in (edge for a, b in self._clearest for edge in ((a, b), (b, a))):
             is_new = (
-                source not in self.patterns.parents[target] and not self.patterns.ancestors[source, target]
+                source not in self.implications.parents[target]
+                and not self.implications.ancestors[source, target]
             )
             if is_new and self._touch_all({target}):
                 yield from self._if_mended("missing_edge", ((source, target),))
@@ -83,27 +88,27 @@ class LookAlikes:
     def _reversed_edges(self) -> Iterator[LookAlike]:
         """Several reversals may imply the same tests. Those that leave the least noise come first."""
         moves: list[Move] = []
-        for child, parents in enumerate(self.patterns.parents):
+        for child, parents in enumerate(self.implications.parents):
             for parent in parents:
-                makes_cycle = self.patterns.ancestors[list(parents), parent].any()
+                makes_cycle = self.implications.ancestors[list(parents), parent].any()
                 if {child, parent} & self._involved and not makes_cycle and self._touch_all({child, parent}):
                     moves.append(((parent, child), (child, parent)))
         for move in sorted(
             filter(self._clears_the_clearest, moves),
-            key=lambda move: -gain(self.patterns.parents, move, self._fit),
+            key=lambda move: -gain(self.implications.parents, move, self._fit),
         ):
             yield from self._if_mended("reversed_edge", move)
 
     def _clears_the_clearest(self, move: Move) -> bool:
         """Make one test, which rules out most reversals at a fraction of the cost of all."""
-        parents = moved(self.patterns.parents, move)
+        parents = moved(self.implications.parents, move)
         earlier, later = sorted(self._clearest[0], key=causal_order(parents).index)
         tests = tests_given(self.residuals, parents, later, parents[later], [earlier])
         return bool(z_scores(tests.log_pvalues)[0] <= self._limits[earlier, later])
 
     def _fit(self, variable: int, parents: tuple[int, ...]) -> float:
         left = self.residuals.regression(variable, parents).residuals(
-            self.residuals.panel.terms(variable)[:, :1]
+            self.residuals.table.terms(variable)[:, :1]
         )
         return -float(np.log(np.sum(left**2) + 1e-12))
 
@@ -123,7 +128,9 @@ class LookAlikes:
     def _selections(self) -> Iterator[LookAlike]:
         """Selection links the selected variables and all their ancestors, but only through the selected."""
         involved = sorted(self._involved)
-        last = {variable for variable in involved if not self.patterns.ancestors[involved, variable].any()}
+        last = {
+            variable for variable in involved if not self.implications.ancestors[involved, variable].any()
+        }
         for selected in [*map(set, self._clearest), *([last] if len(last) > 2 else [])]:
             linked = self._with_ancestors(selected)
             if self._involved <= linked and self._narrows_a_sum(selected):
@@ -145,7 +152,7 @@ class LookAlikes:
 
         Return None if that fails, and otherwise whether it made any failed test pass.
         """
-        parents = self.patterns.parents
+        parents = self.implications.parents
         cliques = [selected, *({variable, *parents[variable]} for variable in linked)]
         cleared = False
         for variable in sorted(selected) + sorted(self._involved - selected):
@@ -161,20 +168,20 @@ class LookAlikes:
 
     def _noisy_parents(self) -> Iterator[LookAlike]:
         """A parent's error links its children with each other and with its own ancestors."""
-        parents = self.patterns.parents
+        parents = self.implications.parents
         for noisy in sorted({parent for child in self.children for parent in parents[child]}):
             children = {child for child, causes in enumerate(parents) if noisy in causes}
-            is_number = self.residuals.panel.kinds[noisy] is not Kind.CATEGORICAL
+            is_number = self.residuals.table.kinds[noisy] is not Kind.CATEGORICAL
             # The error acts as a hidden cause of the parent and its children.
             if (
                 is_number
-                and not (self.failed & ~self.patterns.may_fail([frozenset({noisy, *children})])).any()
+                and not (self.failed & ~self.implications.may_fail([frozenset({noisy, *children})])).any()
             ):
                 yield from self._if_error_fits(noisy, children)
 
     def _if_error_fits(self, noisy: int, children: set[int]) -> Iterator[LookAlike]:
         """Yield the noisy parent if one error variance removes the partial covariances of a linear model."""
-        parents, ancestors = self.patterns.parents, self.patterns.ancestors
+        parents, ancestors = self.implications.parents, self.implications.ancestors
         pairs = [(child, parent) for child in sorted(children) for parent in parents[noisy]]
         pairs += [(a, b) if ancestors[a, b] else (b, a) for a, b in combinations(sorted(children), 2)]
         pairs = [(child, other) for child, other in pairs if other not in parents[child]]
@@ -191,10 +198,10 @@ class LookAlikes:
 
     def _z_by_error(self, noisy: int, child: int, other: int) -> Floats:
         """Return the z-score of a partial covariance, for a grid of error variances that starts at zero."""
-        panel, given = self.residuals.panel, self.patterns.parents[child]
+        table, given = self.residuals.table, self.implications.parents[child]
         variables = [child, other, *given]
-        values = panel.centred(np.stack([panel.terms(variable)[:, 0] for variable in variables], axis=1))
-        observed = (values @ values.swapaxes(1, 2)).sum(axis=0) / panel.rows + 1e-9 * np.eye(len(variables))
+        values = table.centred(np.stack([table.terms(variable)[:, 0] for variable in variables], axis=1))
+        observed = (values @ values.swapaxes(1, 2)).sum(axis=0) / table.rows + 1e-9 * np.eye(len(variables))
         place = variables.index(noisy)
         corrected = np.tile(observed, (400, 1, 1))
         corrected[:, place, place] -= np.linspace(0, 0.99, len(corrected)) * observed[place, place]

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coco.arrays import Bools, Floats, Ints
+from coco.graphs.dags import Parents, ancestry, causal_order
 from coco.parallel import progress
-from coco.plus.dags import Parents, ancestry, causal_order
-from coco.plus.panel import orthonormal
-from coco.plus.products import Stack, Tests, product_tests, z_scores
-from coco.plus.residuals import Residual, Residuals, halving_shares, unpredicted
+from coco.plus.models.residuals import Residual, Residuals, halving_shares, unpredicted
+from coco.plus.models.table import orthonormal
+from coco.plus.within.covariance_measure import ProductTests, ResidualStack, product_tests, z_scores
 
 
 @dataclass(frozen=True)
-class Within:
+class IndependenceTests:
     """The tests of the independences that a DAG implies. Each matrix is symmetric, over the variables."""
 
     parents: Parents
@@ -32,11 +32,11 @@ class Within:
         return (self.features == 0) & (self.features.T == 0) & ~self.varies
 
     @classmethod
-    def untested(cls, parents: Parents) -> "Within":
+    def untested(cls, parents: Parents) -> "IndependenceTests":
         zeros = np.zeros((len(parents),) * 2)
         return cls(parents, zeros > 0, zeros, zeros, zeros.astype(np.int64), zeros > 0)
 
-    def only(self, pairs: Bools) -> "Within":
+    def only(self, pairs: Bools) -> "IndependenceTests":
         """Return the tests of these pairs alone."""
         tested = self.tested & pairs
         return replace(self, tested=tested, log_pvalues=self.log_pvalues * tested)
@@ -51,15 +51,17 @@ class Within:
         return z_scores(self.log_pvalues)
 
 
-def independence_tests(residuals: Residuals, parents: Parents, earlier: Within | None = None) -> Within:
+def independence_tests(
+    residuals: Residuals, parents: Parents, earlier: IndependenceTests | None = None
+) -> IndependenceTests:
     """Test each variable against those before it. Tests that no change affects are taken from `earlier`."""
     count, order = len(parents), causal_order(parents)
-    start = earlier or Within.untested(parents)
+    start = earlier or IndependenceTests.untested(parents)
     log_pvalues, correlations = start.log_pvalues.copy(), start.correlations.copy()
     features, varies = start.features.copy(), start.varies.copy()
     changed = {v for v in range(count) if not earlier or earlier.parents[v] != parents[v]}
 
-    def record(variable: int, others: Sequence[int], tests: Tests) -> None:
+    def record(variable: int, others: Sequence[int], tests: ProductTests) -> None:
         log_pvalues[variable, others] = log_pvalues[others, variable] = tests.log_pvalues
         correlations[variable, others] = correlations[others, variable] = tests.correlations
         features[variable, others], features[others, variable] = tests.features.T
@@ -76,16 +78,16 @@ def independence_tests(residuals: Residuals, parents: Parents, earlier: Within |
 
     families = [residuals.of(*family) for family in enumerate(parents)]
     misfits, ancestors = np.array([family.misfit for family in families]), ancestry(parents)
-    stack = None if earlier else Stack.of([families[variable] for variable in order])
+    stack = None if earlier else ResidualStack.of([families[variable] for variable in order])
     for place, variable in enumerate(order):
         others = [other for other in order[:place] if variable in changed or other in changed]
         if others:
-            against = stack.first(place) if stack else Stack.of([families[other] for other in others])
+            against = stack.first(place) if stack else ResidualStack.of([families[other] for other in others])
             # Two regressions' errors can agree only if their parents depend on each other.
             related = ancestors[others][:, ancestors[variable]].any(axis=1, keepdims=True)
             theirs = np.where(ancestors[variable, others, None], misfits[variable], misfits[others] * related)
             misfit = np.sqrt(misfits[variable] * theirs)
-            record(variable, others, product_tests(residuals.panel, families[variable], against, misfit))
+            record(variable, others, product_tests(residuals.table, families[variable], against, misfit))
     for variable, tests in near_tests.items():
         record(variable, near[variable], tests)
 
@@ -95,27 +97,32 @@ def independence_tests(residuals: Residuals, parents: Parents, earlier: Within |
         # Across an edge, there is something to test only if the parent has a parent that the child lacks.
         shielded = [cause for cause in causes if set(parents[cause]) <= set(causes)]
         tested[child, shielded] = tested[shielded, child] = False
-    return Within(parents, tested, log_pvalues * tested, correlations * tested, features, varies)
+    return IndependenceTests(parents, tested, log_pvalues * tested, correlations * tested, features, varies)
 
 
 def tests_given(
     residuals: Residuals, parents: Parents, variable: int, given: tuple[int, ...], others: Sequence[int]
-) -> Tests:
+) -> ProductTests:
     """Test whether the variable is independent of the others' residuals, given some variables.
 
     Theirs are regressed on those too. That leaves the sums of products as they are, but gives them their
     true and smaller variance.
     """
-    own, stack = residuals.of(variable, given), Stack.of([residuals.of(v, parents[v]) for v in others])
-    left = Stack.of([unpredicted(stack.features, stack.shares, residuals.regression(variable, given))])
+    own, stack = (
+        residuals.of(variable, given),
+        ResidualStack.of([residuals.of(v, parents[v]) for v in others]),
+    )
+    left = ResidualStack.of(
+        [unpredicted(stack.features, stack.shares, residuals.regression(variable, given))]
+    )
     left = replace(left, ends=stack.ends, used_of_clusters=left.used_of_clusters.repeat(len(others)))
-    return product_tests(residuals.panel, own, left, own.misfit)
+    return product_tests(residuals.table, own, left, own.misfit)
 
 
 def summary_test(
     residuals: Residuals, variable: int, parents: tuple[int, ...], functions: Floats, misfit: ArrayLike = 0.0
-) -> tuple[Residual, Tests]:
+) -> tuple[Residual, ProductTests]:
     """Test a variable's residual against functions of other residuals, the best first. Return theirs too."""
-    panel, regression = residuals.panel, residuals.regression(variable, parents)
-    summary = unpredicted(orthonormal(functions, panel.sizes), halving_shares(functions.shape[1]), regression)
-    return summary, product_tests(panel, residuals.of(variable, parents), Stack.of([summary]), misfit)
+    table, regression = residuals.table, residuals.regression(variable, parents)
+    summary = unpredicted(orthonormal(functions, table.sizes), halving_shares(functions.shape[1]), regression)
+    return summary, product_tests(table, residuals.of(variable, parents), ResidualStack.of([summary]), misfit)

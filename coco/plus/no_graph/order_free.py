@@ -6,17 +6,17 @@ import numpy as np
 from numpy.random import Generator
 
 from coco.arrays import Bools, Floats
-from coco.plus.between import Between, comovement_tests
-from coco.plus.dags import Parents
-from coco.plus.descriptions import describe
+from coco.graphs.dags import Parents
+from coco.plus.between.comovement import ComovementTests, comovement_tests
+from coco.plus.between.descriptions import describe
+from coco.plus.models.residuals import Residuals
 from coco.plus.no_graph.constraints import Constraints
-from coco.plus.residuals import Residuals
-from coco.plus.within import independence_tests
+from coco.plus.within.independence import independence_tests
 
 
 def orderless_comovement(
     residuals: Residuals, constraints: Constraints, learned: Parents, rng: Generator
-) -> Between:
+) -> ComovementTests:
     """Test the mechanisms given all earlier tiers, where the unknown edges within a tier cannot matter.
 
     A shift also reaches a variable's effects within its tier. To leave those out, the test must fail
@@ -28,7 +28,7 @@ def orderless_comovement(
     }
     same_tier = tiers[:, None] == tiers
     testable = ~same_tier
-    if same_tier.sum() > len(tiers) and residuals.panel.contexts.any():
+    if same_tier.sum() > len(tiers) and residuals.table.contexts.any():
         testable |= _unrelated(residuals, earlier, same_tier)
     testable &= np.outer(tiers >= 0, tiers >= 0)
     between = comovement_tests(descriptions, testable, rng)
@@ -55,19 +55,19 @@ def _unrelated(residuals: Residuals, earlier: Parents, same_tier: Bools) -> Bool
     the correlation r within contexts give them at most r · max(s) / √(s_a · s_b) between contexts. That
     must be less than one standard error.
     """
-    panel, within = residuals.panel, independence_tests(residuals, earlier)
+    table, within = residuals.table, independence_tests(residuals, earlier)
     ratios = np.array([_variance_ratio(residuals, *family) for family in enumerate(earlier)])
-    bound = np.abs(within.correlations) + 1 / np.sqrt(panel.rows)
+    bound = np.abs(within.correlations) + 1 / np.sqrt(table.rows)
     largest = (same_tier * ratios).max(axis=1, keepdims=True)
     induced = bound * largest / np.sqrt(np.outer(ratios, ratios))
-    return within.tested & (induced * np.sqrt(panel.contexts[-1] + 1) < 1) & (within.z < 2)
+    return within.tested & (induced * np.sqrt(table.contexts[-1] + 1) < 1) & (within.z < 2)
 
 
 def _variance_ratio(residuals: Residuals, variable: int, parents: tuple[int, ...]) -> float:
     """Return the variance between contexts over that within them, given the parents' pooled slopes."""
-    panel = residuals.panel
-    values: Floats = np.stack([panel.terms(each)[:, 0] for each in (variable, *parents)], axis=1)
-    centred = panel.centred(values)
+    table = residuals.table
+    values: Floats = np.stack([table.terms(each)[:, 0] for each in (variable, *parents)], axis=1)
+    centred = table.centred(values)
     total, within = ((each @ each.swapaxes(1, 2)).sum(axis=0) for each in (values, centred))
     weights = np.append(1, -np.linalg.solve(within[1:, 1:] + np.eye(len(parents)), within[1:, 0]))
     return float(weights @ (total - within) @ weights + 1) / float(weights @ within @ weights + 1)

@@ -6,11 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from coco.arrays import Bools
-from coco.plus.causes import MAX_STEPS, Causes, CauseSearch, linked_children
+from coco.graphs.dags import positions
 from coco.plus.constants import CAUSE_COST
-from coco.plus.cover import cover
-from coco.plus.dags import positions
-from coco.plus.patterns import Children
+from coco.plus.explain.cost import MAX_STEPS, Causes, CauseSearch, linked_children
+from coco.plus.explain.cover import cover
+from coco.plus.explain.d_separation import Children
 
 MAX_SPLITS = 16  # common children that are tried, and cuts for each
 TIE = CAUSE_COST / 2  # costs that differ by less are about the same
@@ -30,7 +30,7 @@ def best_causes(search: CauseSearch) -> Causes:
 def rival_causes(search: CauseSearch, causes: Causes, index: int) -> list[Children]:
     """Return the sets that differ from one cause's in one child, and cost about the same."""
     swaps = (_replaced(causes, index, children) for children in _swaps(search, causes, index))
-    limit, needed = search.cost(causes) + TIE, search.failed & search.patterns.may_fail(causes)
+    limit, needed = search.cost(causes) + TIE, search.failed & search.implications.may_fail(causes)
     return [swap[-1] for swap in swaps if _is_valid(search, swap, needed) and search.cost(swap) < limit]
 
 
@@ -52,7 +52,7 @@ def _neighbours(search: CauseSearch, causes: Causes) -> Iterator[Causes]:
                 options.append([*(c for c in causes if c not in (children, other)), children | other])
     # The cost of the pattern is the cheapest check, and rules out most options.
     limit = search.cost(causes) - TIE
-    needed = search.failed & search.patterns.may_fail(causes)
+    needed = search.failed & search.implications.may_fail(causes)
     return (each for each in options if search.pattern_cost(each) < limit and _is_valid(search, each, needed))
 
 
@@ -62,7 +62,7 @@ def _outsiders(search: CauseSearch, children: Children) -> list[int]:
 
 def _swaps(search: CauseSearch, causes: Causes, index: int) -> list[Children]:
     """Return the sets in which a doubtful child gives way to one of its ancestors or descendants."""
-    children, ancestors = causes[index], search.patterns.ancestors
+    children, ancestors = causes[index], search.implications.ancestors
     outsiders = _outsiders(search, children)
     return [
         children - {child} | {other}
@@ -106,7 +106,7 @@ def _is_valid(search: CauseSearch, option: Causes, needed: Bools) -> bool:
         for children in option
     ):
         return False
-    return not (needed & ~search.patterns.may_fail(option)).any()
+    return not (needed & ~search.implications.may_fail(option)).any()
 
 
 def _by_trace(search: CauseSearch, children: Children) -> list[Children]:

@@ -8,12 +8,12 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from coco.arrays import Bools, Ints
-from coco.plus.dags import Parents, adjacency, ancestry
+from coco.graphs.dags import Parents, adjacency, ancestry
 
 Children = frozenset[int]  # of one hidden cause
 
 
-class Patterns:
+class Implications:
     """A child's residual holds the hidden cause, less what the child's parents reveal of it.
 
     Where the cause also acts on an ancestor, the parents are colliders, and bring the noise of further

@@ -9,14 +9,14 @@ from scipy.special import chdtrc, log_ndtr, ndtri_exp
 
 from coco.arrays import Bools, Floats, Ints
 from coco.plus.constants import TOLERANCE
-from coco.plus.panel import Panel, Reals
-from coco.plus.residuals import Residual
+from coco.plus.models.residuals import Residual
+from coco.plus.models.table import BlockTable, Reals
 
 CONTEXTWISE_SHARE = 1 / 8  # of the level, for a dependence whose sign or presence varies with the context
 
 
 @dataclass(frozen=True)
-class Stack:
+class ResidualStack:
     """The features of several residuals, as blocks × features × rows."""
 
     features: Reals
@@ -27,7 +27,7 @@ class Stack:
     used_of_clusters: Floats
 
     @classmethod
-    def of(cls, residuals: Sequence[Residual]) -> "Stack":
+    def of(cls, residuals: Sequence[Residual]) -> "ResidualStack":
         features = np.concatenate([residual.features for residual in residuals], axis=1)
         return cls(
             features,
@@ -38,9 +38,9 @@ class Stack:
             np.array([residual.used_of_clusters for residual in residuals]),
         )
 
-    def first(self, count: int) -> "Stack":
+    def first(self, count: int) -> "ResidualStack":
         end = self.ends[count - 1]
-        return Stack(
+        return ResidualStack(
             self.features[:, :end],
             self.squares[:, :end],
             self.norms[:end],
@@ -51,7 +51,7 @@ class Stack:
 
 
 @dataclass(frozen=True)
-class Tests:
+class ProductTests:
     """The tests of one residual against several. Each array has a row for each of those."""
 
     log_pvalues: Floats
@@ -60,7 +60,9 @@ class Tests:
     varies: Bools  # whether it shows best context by context; the correlation is then a root mean square
 
 
-def product_tests(panel: Panel, own: Residual, others: Stack, misfit: ArrayLike = 0.0) -> Tests:
+def product_tests(
+    table: BlockTable, own: Residual, others: ResidualStack, misfit: ArrayLike = 0.0
+) -> ProductTests:
     """Test every feature of `own` against every feature of the others, with a weighted Bonferroni bound.
 
     A correlation of TOLERANCE + `misfit` counts as one more standard error. `misfit` broadcasts to
@@ -69,14 +71,14 @@ def product_tests(panel: Panel, own: Residual, others: Stack, misfit: ArrayLike 
     assert own.variances is not None
     counts = np.diff(others.ends, prepend=0)
     starts, owner = others.ends - counts, np.repeat(np.arange(len(counts)), counts)
-    sums = panel.by_context(own.features @ others.features.swapaxes(1, 2))
+    sums = table.by_context(own.features @ others.features.swapaxes(1, 2))
     both = np.concatenate([own.squares, own.variances], axis=1) @ others.squares.swapaxes(1, 2)
-    observed, expected = np.split(panel.by_context(both), 2, axis=1)
+    observed, expected = np.split(table.by_context(both), 2, axis=1)
 
     variance = _poisson_variance(observed.sum(axis=0), expected.sum(axis=0))
-    if panel.cluster_labels is not None:
+    if table.cluster_labels is not None:
         used = np.maximum(own.used_of_clusters, others.used_of_clusters)[owner]
-        variance = np.maximum(variance, _cluster_variance(panel, own, others, used))
+        variance = np.maximum(variance, _cluster_variance(table, own, others, used))
     scale = np.sqrt(np.outer(np.einsum("bfr,bfr->f", own.features, own.features), others.norms)) + 1e-12
     slack, local_slack = (TOLERANCE + np.broadcast_to(misfit, (len(counts), 2))).T[:, None, owner] * scale
     total = sums.sum(axis=0)
@@ -84,18 +86,18 @@ def product_tests(panel: Panel, own: Residual, others: Stack, misfit: ArrayLike 
     log_pvalues, correlations = log_ndtr(-np.abs(z)) + np.log(2), total / scale
 
     varies = np.zeros(z.shape, dtype=bool)
-    if len(sums) > 1 and panel.cluster_labels is None:
+    if len(sums) > 1 and table.cluster_labels is None:
         contextwise, excess = _contextwise_tests(sums, np.maximum(observed, expected), local_slack)
         log_pvalues -= np.log1p(-CONTEXTWISE_SHARE)
         varies = contextwise - np.log(CONTEXTWISE_SHARE) < log_pvalues
         log_pvalues[varies] = contextwise[varies] - np.log(CONTEXTWISE_SHARE)
-        correlations[varies] = np.sqrt(excess[varies] / panel.rows)
+        correlations[varies] = np.sqrt(excess[varies] / table.rows)
 
     log_pvalues -= np.log(np.outer(own.shares, others.shares))
     columns = np.lexsort((log_pvalues.min(axis=0), owner))[starts]
     best = log_pvalues.argmin(axis=0)[columns], columns
     features = np.column_stack([best[0], columns - starts])
-    return Tests(np.minimum(log_pvalues[best], 0), correlations[best], features, varies[best])
+    return ProductTests(np.minimum(log_pvalues[best], 0), correlations[best], features, varies[best])
 
 
 def _contextwise_tests(sums: Floats, variances: Floats, slack: Floats) -> tuple[Floats, Floats]:
@@ -124,13 +126,13 @@ def _poisson_variance(observed: Floats, expected: Floats) -> Floats:
     return expected * (ratio - 1) ** 2 / (2 * (ratio * np.log(ratio) - ratio + 1))
 
 
-def _cluster_variance(panel: Panel, own: Residual, others: Stack, used: Floats) -> Floats:
+def _cluster_variance(table: BlockTable, own: Residual, others: ResidualStack, used: Floats) -> Floats:
     """Return the sums of the squared totals of the clusters. With few clusters, z cannot then be large.
 
     The regressions take the share `used` of the clusters' means, so that part of the totals is enlarged.
     """
-    totals = (panel.cluster_sums(others.features * each[:, None]) for each in own.features.swapaxes(0, 1))
+    totals = (table.cluster_sums(others.features * each[:, None]) for each in own.features.swapaxes(0, 1))
     squares = np.array([np.sum(each.astype(np.float64) ** 2, axis=0) for each in totals])
-    sizes = np.maximum(panel.cluster_sums(panel.mask[:, None].astype(np.float64)), 1)
-    first, second = (panel.cluster_sums(each.features) ** 2 / sizes for each in (own, others))
+    sizes = np.maximum(table.cluster_sums(table.mask[:, None].astype(np.float64)), 1)
+    first, second = (table.cluster_sums(each.features) ** 2 / sizes for each in (own, others))
     return squares + first.T @ second * used / np.maximum(1 - used, 0.01)

@@ -10,8 +10,8 @@ from scipy.linalg import eigh
 from scipy.spatial.distance import pdist, squareform
 
 from coco.arrays import Bools, Floats, Ints
-from coco.plus.descriptions import Description
-from coco.plus.panel import Reals
+from coco.plus.between.descriptions import Description
+from coco.plus.models.table import Reals
 
 FEWEST_CONTEXTS = 5  # four have only 24 orders, too few for any finding
 STATISTICS = 3  # for each pair
@@ -22,7 +22,7 @@ WORK = 1e10  # multiplications, within which the number of draws is raised
 
 
 @dataclass(frozen=True)
-class Between:
+class ComovementTests:
     """The tests of co-movement. Each matrix is symmetric, over the variables."""
 
     descriptions: Mapping[int, Description]
@@ -35,13 +35,15 @@ class Between:
         return np.log(self.pvalues)
 
 
-def no_comovement_tests(count: int) -> Between:
-    return Between(
+def no_comovement_tests(count: int) -> ComovementTests:
+    return ComovementTests(
         {}, np.zeros((count, count), dtype=bool), np.ones((count, count)), np.zeros((count, count))
     )
 
 
-def comovement_tests(descriptions: Mapping[int, Description], testable: Bools, rng: Generator) -> Between:
+def comovement_tests(
+    descriptions: Mapping[int, Description], testable: Bools, rng: Generator
+) -> ComovementTests:
     """Permute the contexts, and compare each pair with the largest statistic (Westfall and Young, 1993)."""
     contexts = next(iter(descriptions.values())).scores.shape[1]
     shifts = np.zeros(len(testable), dtype=bool)
@@ -58,7 +60,7 @@ def comovement_tests(descriptions: Mapping[int, Description], testable: Bools, r
             pvalues[pairs], z[pairs] = _permutation_test(statistics, tested[pairs], draws, rng)
             if pvalues.min() > HOPELESS:
                 break
-    return Between(descriptions, tested, pvalues, z)
+    return ComovementTests(descriptions, tested, pvalues, z)
 
 
 class Statistics:

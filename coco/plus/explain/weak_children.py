@@ -7,16 +7,16 @@ import numpy as np
 
 from coco.arrays import Floats
 from coco.data import Kind
-from coco.plus.additive import Moments
-from coco.plus.causes import Causes, CauseSearch
+from coco.graphs.dags import positions
 from coco.plus.constants import MARGIN, SUMMARY_SHARE
-from coco.plus.dags import positions
-from coco.plus.factor import best_factor
-from coco.plus.fitted_cause import FittedCause
-from coco.plus.patterns import Children
-from coco.plus.products import Tests, z_scores
-from coco.plus.residuals import Residual
-from coco.plus.within import summary_test
+from coco.plus.explain.cost import Causes, CauseSearch
+from coco.plus.explain.d_separation import Children
+from coco.plus.models.additive import AdditiveModels
+from coco.plus.models.factor import best_factor
+from coco.plus.models.fitted_cause import FittedCause
+from coco.plus.models.residuals import Residual
+from coco.plus.within.covariance_measure import ProductTests, z_scores
+from coco.plus.within.independence import summary_test
 from coco.stats.multiple_testing import holm
 
 
@@ -27,12 +27,12 @@ class SummaryTest:
     variable: int
     others: tuple[int, ...]  # those children
     summary: Residual
-    tests: Tests  # with one row
+    tests: ProductTests  # with one row
     pvalue: float  # corrected for the number of variables that were tried
 
 
 def with_weak_children(
-    search: CauseSearch, causes: Causes, moments: Moments
+    search: CauseSearch, causes: Causes, additive: AdditiveModels
 ) -> tuple[Causes, list[SummaryTest]]:
     """Return the causes with every variable that depends on a summary of their children, and those tests."""
     enlarged, failed = list(causes), []
@@ -41,26 +41,26 @@ def with_weak_children(
         if search.evidence.failed_within[np.ix_(members, members)].any():
             found = _failed_tests(search, enlarged, members)
             enlarged[index] |= {test.variable for test in found}
-            enlarged[index] |= _ancestors_that_are_children(search, enlarged, index, moments)
+            enlarged[index] |= _ancestors_that_are_children(search, enlarged, index, additive)
             failed += found
     return _merged(causes, enlarged), failed
 
 
 def _failed_tests(search: CauseSearch, causes: Causes, members: Sequence[int]) -> list[SummaryTest]:
     """Test each other variable against the children of which the explanation so far makes it independent."""
-    patterns, residuals = search.patterns, search.residuals
-    implied = search.evidence.within.tested & ~patterns.may_fail(causes) & ~patterns.ancestors.T
+    implications, residuals = search.implications, search.residuals
+    implied = search.evidence.within.tested & ~implications.may_fail(causes) & ~implications.ancestors.T
     candidates = sorted(positions(implied[:, members].any(axis=1) & search.eligible))
     if not candidates:
         return []
-    families = [residuals.of(member, patterns.parents[member]) for member in members]
-    factor = best_factor(residuals.panel, [family.features[:, 0] for family in families])
+    families = [residuals.of(member, implications.parents[member]) for member in members]
+    factor = best_factor(residuals.table, [family.features[:, 0] for family in families])
     theirs = np.max([family.misfit for family in families], axis=0)
 
-    def test(variable: int) -> tuple[Residual, Tests]:
-        own: Floats = np.array(residuals.of(variable, patterns.parents[variable]).misfit)
+    def test(variable: int) -> tuple[Residual, ProductTests]:
+        own: Floats = np.array(residuals.of(variable, implications.parents[variable]).misfit)
         proxies, misfit = factor.proxies(implied[variable, members]), np.sqrt(own * np.maximum(own, theirs))
-        return summary_test(residuals, variable, patterns.parents[variable], proxies, misfit)
+        return summary_test(residuals, variable, implications.parents[variable], proxies, misfit)
 
     pvalues = holm(np.exp([test(variable)[1].log_pvalues[0] for variable in candidates]))
     pvalues *= len(causes) / SUMMARY_SHARE
@@ -72,20 +72,20 @@ def _failed_tests(search: CauseSearch, causes: Causes, members: Sequence[int]) -
 
 
 def _ancestors_that_are_children(
-    search: CauseSearch, causes: Causes, index: int, moments: Moments
+    search: CauseSearch, causes: Causes, index: int, additive: AdditiveModels
 ) -> set[int]:
     """Return the variables whose failed tests with the children are no side effects of colliders.
 
     With the fitted cause in the children's regressions, a side effect shrinks and a real dependence grows.
     That needs errors that add to the parents' effects, which discrete children cannot have.
     """
-    parents, members = search.patterns.parents, tuple(sorted(causes[index]))
+    parents, members = search.implications.parents, tuple(sorted(causes[index]))
     failing = positions(search.evidence.failed_within[list(members)].any(axis=0) & search.eligible)
     candidates = failing.difference(*causes)
-    if not candidates or any(moments.panel.kinds[member] is not Kind.CONTINUOUS for member in members):
+    if not candidates or any(additive.table.kinds[member] is not Kind.CONTINUOUS for member in members):
         return set()
-    first = FittedCause.fit(moments, parents, members)
-    second = FittedCause.fit(moments, parents, members, first, restart=False)
+    first = FittedCause.fit(additive, parents, members)
+    second = FittedCause.fit(additive, parents, members, first, restart=False)
 
     def z(variable: int, fit: FittedCause) -> float:
         tests = summary_test(search.residuals, variable, parents[variable], fit.factor.proxies())[1]

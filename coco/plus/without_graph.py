@@ -7,24 +7,24 @@ from numpy.random import Generator
 
 from coco.data import Kind, MultiContextData
 from coco.errors import InputError
+from coco.graphs.dags import adjacency
 from coco.knowledge import Knowledge
-from coco.plus.additive import MODELLED_ROWS, Moments
 from coco.plus.analysis import Account, Analysis, clearest_tests
-from coco.plus.causes import CauseSearch
 from coco.plus.constants import BETWEEN_SHARE
-from coco.plus.dags import adjacency
 from coco.plus.evidence import Evidence
-from coco.plus.fitted_cause import FittedCause
-from coco.plus.improvement import best_causes
-from coco.plus.no_graph.comovement import orderless_comovement
+from coco.plus.explain.cost import CauseSearch
+from coco.plus.explain.local_search import best_causes
+from coco.plus.explain.weak_children import SummaryTest
+from coco.plus.models.additive import MODELLED_ROWS, AdditiveModels
+from coco.plus.models.fitted_cause import FittedCause
+from coco.plus.models.residuals import Residuals
+from coco.plus.models.table import BlockTable
 from coco.plus.no_graph.constraints import Constraints
-from coco.plus.no_graph.search import learn
+from coco.plus.no_graph.order_free import orderless_comovement
+from coco.plus.no_graph.structural_em import learn
 from coco.plus.no_graph.thinning import nearly_independent_rows
-from coco.plus.panel import Panel
-from coco.plus.residuals import Residuals
-from coco.plus.summaries import SummaryTest
-from coco.plus.within import Within, independence_tests
-from coco.plus.witnesses import Witnesses
+from coco.plus.verdicts.witnesses import Witnesses
+from coco.plus.within.independence import IndependenceTests, independence_tests
 
 MAX_VARIABLES = 60
 
@@ -53,10 +53,10 @@ def analyse_without_graph(
     constraints = Constraints.of(knowledge, data.variables)
     eligible = constraints.tiers >= 0
     sample = nearly_independent_rows(data)
-    modelled = Residuals(Panel(sample, MODELLED_ROWS))
+    modelled = Residuals(BlockTable(sample, MODELLED_ROWS))
     continuous = frozenset(v for v in np.flatnonzero(eligible).tolist() if _has_density(sample, v))
-    moments = Moments(modelled.panel, rng, constraints.prior)
-    parents, fitted = learn(moments, modelled, continuous, alpha, required_lead)
+    additive = AdditiveModels(modelled.table, rng, constraints.prior)
+    parents, fitted = learn(additive, modelled, continuous, alpha, required_lead)
     accounts = [
         _fitted_account(Witnesses(sample, modelled), cause, [child for child in children if eligible[child]])
         for cause, children in fitted
@@ -64,14 +64,14 @@ def analyse_without_graph(
 
     between = orderless_comovement(residuals, constraints, parents, rng)
     between = replace(between, pvalues=np.minimum(between.pvalues / BETWEEN_SHARE, 1))
-    evidence = Evidence(Within.untested(constraints.earlier), between, alpha)
+    evidence = Evidence(IndependenceTests.untested(constraints.earlier), between, alpha)
     search = CauseSearch(evidence, residuals, eligible)
     for children in best_causes(search):
         known = [index for index, each in enumerate(accounts) if children.issubset(each.addition[1])]
         if known:
             accounts[known[0]] = replace(accounts[known[0]], seen="both")
         else:
-            members, siblings = sorted(children), search.patterns.siblings([children])
+            members, siblings = sorted(children), search.implications.siblings([children])
             testimonies = clearest_tests(Witnesses(data, residuals), evidence, members, siblings, siblings)
             accounts.append(Account(("hidden_cause", tuple(members)), "between", testimonies))
 

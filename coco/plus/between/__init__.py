@@ -1,0 +1,1 @@
+"""The test between contexts: do two mechanisms move together?"""

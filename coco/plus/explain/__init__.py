@@ -1,0 +1,1 @@
+"""The search for the simplest explanation of the tests that failed."""

@@ -1,0 +1,1 @@
+"""The regressions and latent-variable models that CoCo+ fits."""

@@ -1,0 +1,1 @@
+"""What CoCo+ reports: a verdict on each pair, its witnesses, and the effects of the contexts."""

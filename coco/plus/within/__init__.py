@@ -1,0 +1,1 @@
+"""The test within contexts: is a residual independent of what the graph says it is?"""
