@@ -28,7 +28,7 @@ FAMILIES: dict[str, type[Model]] = {
 
 @dataclass(frozen=True)
 class Family(Eq3):
-    """Eq. 3 with one thing changed: the mechanisms (see `synth.models.variants`), the graph or the child sets."""
+    """Eq. 3 with one thing changed: the mechanisms, the graph or the child sets."""
 
     family: str = "interacting"
 
