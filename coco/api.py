@@ -14,16 +14,16 @@ from coco.detection import Detection
 from coco.detector import Detector, run_detector
 from coco.errors import InputError, require_count
 from coco.inputs.mechanism import load_mechanism
+from coco.inputs.methods import as_detector
 from coco.inputs.names import Names
 from coco.inputs.read.sheet import Layout
 from coco.inputs.study import load_study
 from coco.knowledge import Knowledge, Need
+from coco.outputs.ticker import ticking
 from coco.parallel import threads
-from coco.registry import built_in_method
 from coco.result import Result
 from coco.shift import pairwise_pvalues
-from coco.shift_summary import with_shifts
-from coco.ticker import ticking
+from coco.shift.locate import with_shifts
 from coco.wording import counted, listed, quoted
 
 
@@ -129,7 +129,7 @@ def detect(
     >>> coco.detect(table, context="site", graph=[("a", "b")]).groups
     [['b', 'c']]
     """
-    detector = _detector(method)
+    detector = as_detector(method)
     require_count("seed", seed, 0)
     if jobs != -1:
         require_count("jobs (or -1, for all cores)", jobs, 1)
@@ -252,16 +252,6 @@ def shift_pvalues(
     name, *causes = data.variables
     pvalues = pairwise_pvalues(data, name, causes, test=test, rng=np.random.default_rng(seed))
     return pd.DataFrame(pvalues, index=contexts, columns=contexts, copy=False)
-
-
-def _detector(method: str | Detector) -> Detector:
-    if isinstance(method, str):
-        return built_in_method(method)
-    if isinstance(method, type):
-        raise InputError(f"Pass the method as an object, {method.__name__}(), not as a class.")
-    if not isinstance(method, Detector):
-        raise InputError(f"{method!r:.60} is not a method: it needs `name`, `needs` and `detect`.")
-    return method
 
 
 def _effect_of_allowance(detection: Detection, without: Detection) -> list[str]:

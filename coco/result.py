@@ -14,7 +14,7 @@ from coco.outputs import tables, terminal
 from coco.outputs.escape import csv_text
 from coco.outputs.findings import distinct_tests
 from coco.outputs.folder import RESULT_FILES, write_files
-from coco.result_data import ResultData
+from coco.outputs.result_data import ResultData
 
 # What draws is imported on first use, since Matplotlib and networkx are slow to load.
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import networkx as nx
 from coco.errors import InputError
 from coco.graph import Edge, Graph
 from coco.outputs.findings import lone_pairs, named_groups, new_names
-from coco.result_data import ResultData
+from coco.outputs.result_data import ResultData
 
 EdgeKind = Literal["given", "assumed", "learned", "undirected"]
 DOT_STYLES = {"given": "", "assumed": "", "learned": " [style=dashed]", "undirected": " [dir=none]"}

@@ -8,8 +8,8 @@ from itertools import compress
 
 from coco.detection import Explanation, Finding, Witness
 from coco.knowledge import Question
+from coco.outputs.result_data import ResultData
 from coco.outputs.tables import shift_table
-from coco.result_data import ResultData
 from coco.wording import counted, listed
 
 STRONG, MODERATE = 0.001, 0.05  # bounds on a p-value that is corrected for the number of tests

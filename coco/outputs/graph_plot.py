@@ -15,9 +15,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 from matplotlib.path import Path
 
+from coco.outputs.colours import HIDDEN_COLOUR, NODE_COLOUR
 from coco.outputs.diagram import Diagram
 from coco.outputs.drawing import caption
-from coco.outputs.shown import HIDDEN_COLOUR, NODE_COLOUR
 
 MAX_LINES = 300  # of each kind
 LETTER_WIDTH, ARC_ROOM, HIDDEN_ROOM, BOX_HEIGHT = 0.085, 1.7, 1.5, 0.72

@@ -7,10 +7,10 @@ from importlib.metadata import version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from coco.detection import Witness
-from coco.outputs import findings, plots, shown, summary
+from coco.outputs import colours, findings, plots, summary
 from coco.outputs.diagram import Diagram
 from coco.outputs.drawing import inline_svg
-from coco.result_data import ResultData
+from coco.outputs.result_data import ResultData
 from coco.wording import counted
 
 PAGE_ROWS, NOTEBOOK_ROWS = 1_000, 50  # of any one list
@@ -29,7 +29,7 @@ def fragment(result: ResultData) -> str:
 
 def _render(template: str, result: ResultData, most: int) -> str:
     detection, diagram = result.detection, Diagram.of(result)
-    names = shown.shown_variables(result, diagram)
+    names = plots.plotted_variables(result, diagram)
     batch, batch_plot = summary.batch_effect(result), ""
     if batch:
         shares, effects = detection.context_effects or {}, detection.pooling_effects or ()
@@ -44,7 +44,7 @@ def _render(template: str, result: ResultData, most: int) -> str:
             graph=inline_svg(plots.graph_figure(diagram, names)),
             batch=batch,
             batch_plot=batch_plot,
-            shifts=shown.shown_shifts(result, names),
+            shifts=plots.plotted_shifts(result, names),
             flagged={name for pair in detection.flagged for name in pair},
         )
     )
@@ -67,6 +67,11 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(
-        summary=summary, words=findings, shown=shown, counted=counted, witness_plot=_witness_plot
+        summary=summary,
+        words=findings,
+        colours=colours,
+        plots=plots,
+        counted=counted,
+        witness_plot=_witness_plot,
     )
     return templates

@@ -13,14 +13,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from coco.detection import PoolingEffect, Witness
-from coco.outputs import shown
+from coco.outputs import colours
 from coco.outputs.diagram import Diagram
 from coco.outputs.drawing import caption, fonts
-from coco.outputs.findings import p_text
+from coco.outputs.findings import by_evidence, naturally_sorted, p_text
 from coco.outputs.graph_plot import draw_graph, graph_width
+from coco.outputs.result_data import ResultData
 from coco.outputs.summary import batch_effect_leads
-from coco.result_data import ResultData
+from coco.outputs.tables import shift_table
 
+MAX_VARIABLES = 60
+MANY_CONTEXTS = 30  # past this, contexts are sorted by name, so that a reader can find one
 MAX_CONTEXT_LABELS, MAX_MARKED_CONTEXTS, MAX_MARKS, MAX_BARS, WITNESSES_IN_A_ROW = 100, 40, 600, 20, 3
 NewFigure = Callable[[float, float], Figure]
 
@@ -54,11 +57,32 @@ def _text_style() -> AbstractContextManager[None]:
     return matplotlib.rc_context({"font.family": fonts(), "text.usetex": False, "text.parse_math": True})
 
 
+def plotted_variables(result: ResultData, diagram: Diagram) -> list[str]:
+    """Return the variables in causal order. Past the limit, those with the least evidence are left out."""
+    ranked = dict.fromkeys(name for f in by_evidence(result.detection.findings) for name in (f.a, f.b))
+    chosen = set(list(ranked)[:MAX_VARIABLES])
+    return [name for name in diagram.variables if name in chosen]
+
+
+def plotted_shifts(result: ResultData, names: list[str]) -> pd.DataFrame:
+    """Return the rows of the table of shifts that belong to these variables."""
+    shifts = shift_table(result.detection, result.contexts)
+    contexts = naturally_sorted(result.contexts) if len(result.contexts) > MANY_CONTEXTS else result.contexts
+    return shifts.loc[[name for name in names if name in shifts.index], contexts]
+
+
+def omission_note(result: ResultData) -> str:
+    """Return a phrase that says which variables are plotted, or nothing if all are."""
+    if len(result.variables) <= MAX_VARIABLES:
+        return ""
+    return f"the {MAX_VARIABLES} of {len(result.variables):,} variables with the most evidence"
+
+
 def overview(result: ResultData) -> Figure:
     """Return the graph beside the shifts by context, or beside the batch effect if that leads."""
     diagram = Diagram.of(result)
-    names = shown.shown_variables(result, diagram)
-    shifts, shares = shown.shown_shifts(result, names), result.detection.context_effects
+    names = plotted_variables(result, diagram)
+    shifts, shares = plotted_shifts(result, names), result.detection.context_effects
     widths = [graph_width(diagram, names)]
     with_shares = shares and (shifts.empty or batch_effect_leads(result))
     if with_shares:
@@ -69,8 +93,8 @@ def overview(result: ResultData) -> Figure:
     with _text_style():
         graph_axes, *beside = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
         draw_graph(graph_axes, diagram, names)
-        selection = fill(shown.selection_note(result), 32)
-        graph_axes.set_title(f"Hidden causes, by {caption(result.method, 24)}\n{selection}".strip())
+        omission = fill(omission_note(result), 32)
+        graph_axes.set_title(f"Hidden causes, by {caption(result.method, 24)}\n{omission}".strip())
         if shares and with_shares:
             _draw_shares(beside[0], {name: shares.get(name, 0) for name in names})
         elif beside:
@@ -116,7 +140,7 @@ def _rows_height(rows: int) -> float:
 
 def _draw_witness(axes: Axes, witness: Witness) -> None:
     across, up = np.transpose(witness.points)
-    axes.plot(across, up, "o", color=shown.HIDDEN_COLOUR, markersize=4, alpha=0.75, markeredgewidth=0)
+    axes.plot(across, up, "o", color=colours.HIDDEN_COLOUR, markersize=4, alpha=0.75, markeredgewidth=0)
     points = "a point is a context" if witness.seen == "between" else "a point is a bin of rows"
     title = (
         f"{caption(witness.variable, 26)}\nr = {witness.correlation:.2f}, {p_text(witness.pvalue)}; {points}"
@@ -130,7 +154,7 @@ def _draw_witness(axes: Axes, witness: Witness) -> None:
 
 
 def _draw_shares(axes: Axes, shares: Mapping[str, float]) -> None:
-    axes.barh(range(len(shares)), list(shares.values()), height=0.6, color=shown.NODE_COLOUR)
+    axes.barh(range(len(shares)), list(shares.values()), height=0.6, color=colours.NODE_COLOUR)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlim=(0, 1), title="Variance between contexts")
     _label_rows(axes, [caption(name, 24) for name in shares])
@@ -140,8 +164,8 @@ def _draw_pooling(axes: Axes, effects: Sequence[PoolingEffect]) -> None:
     rows, pooled, within = range(len(effects)), [e.pooled for e in effects], [e.within for e in effects]
     axes.axvline(0, color="0.8", linewidth=0.8)
     axes.hlines(rows, within, pooled, color="0.7")
-    axes.plot(pooled, rows, "o", color=shown.HIDDEN_COLOUR, label="pooled")
-    axes.plot(within, rows, "s", color=shown.NODE_COLOUR, label="within contexts")
+    axes.plot(pooled, rows, "o", color=colours.HIDDEN_COLOUR, label="pooled")
+    axes.plot(within, rows, "s", color=colours.NODE_COLOUR, label="within contexts")
     axes.set(xlim=(-1.05, 1.05), xticks=[-1, -0.5, 0, 0.5, 1], title="Correlations that pooling changes")
     axes.figure.legend(loc="outside lower right", ncols=2, frameon=False)
     _label_rows(axes, [f"{caption(e.a, 16)}, {caption(e.b, 16)}" for e in effects])
@@ -156,7 +180,7 @@ def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
 
 def _draw_shifts(axes: Axes, shifts: pd.DataFrame) -> None:
     mechanisms, (rows, columns) = shifts.to_numpy(int), shifts.shape
-    palette = np.array([to_rgb(shown.shift_colour(number)) for number in range(mechanisms.max() + 1)])
+    palette = np.array([to_rgb(colours.shift_colour(number)) for number in range(mechanisms.max() + 1)])
     axes.imshow(palette[mechanisms], aspect="auto", interpolation="nearest")
     axes.hlines(np.arange(rows) + 0.5, -0.5, columns - 0.5, color="white")
     step = -(-columns // MAX_CONTEXT_LABELS)
@@ -166,7 +190,7 @@ def _draw_shifts(axes: Axes, shifts: pd.DataFrame) -> None:
     if few and np.count_nonzero(mechanisms) <= MAX_MARKS:
         for row, column in np.argwhere(mechanisms).tolist():
             axes.text(
-                column, row, shown.shift_mark(mechanisms[row, column]), ha="center", va="center", size=8
+                column, row, colours.shift_mark(mechanisms[row, column]), ha="center", va="center", size=8
             )
     contexts = [caption(name, 24) for name in shifts.columns[::step]]
     axes.set_xticks(range(0, columns, step), contexts, rotation=90, size=9 if few else 7)
@@ -175,4 +199,4 @@ def _draw_shifts(axes: Axes, shifts: pd.DataFrame) -> None:
     axes.grid(False)
     axes.set_frame_on(False)
     axes.set_title("Shifts by context")
-    axes.set_xlabel(fill(" ".join(shown.shift_legend(shifts)), 50 if few else 140), size=9)
+    axes.set_xlabel(fill(colours.shift_legend(shifts), 50 if few else 140), size=9)

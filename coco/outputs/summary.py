@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from coco.detection import Answer, Detection, Finding
 from coco.knowledge import Question
 from coco.outputs.findings import described, p_text
-from coco.result_data import ResultData
+from coco.outputs.result_data import ResultData
 from coco.wording import counted, listed
 
 LARGE_SHARE = 0.25  # of a variance; a correlation of 0.5 with the context, large by Cohen's convention

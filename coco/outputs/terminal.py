@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from coco.outputs import summary
 from coco.outputs.escape import for_terminal
 from coco.outputs.findings import Entry, hidden_causes, other_explanations, witness_text
-from coco.result_data import ResultData
+from coco.outputs.result_data import ResultData
 
 MOST_ENTRIES, MOST_WITNESSES, MOST_REASONS, MOST_NOTES = 6, 6, 4, 20
 WIDTH = 100

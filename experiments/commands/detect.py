@@ -10,7 +10,7 @@ from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
 
 import coco
-from coco.registry import method_names
+from coco.inputs.methods import method_names
 from experiments.commands.settings import parse_settings
 
 EXAMPLE = """\

@@ -10,7 +10,7 @@ import pytest
 import coco
 from baselines.chance import Random
 from coco.data import MultiContextData
-from coco.registry import built_in_method, method_names
+from coco.inputs.methods import built_in_method, method_names
 from coco.shift import pairwise_pvalues
 from experiments.harness.config.catalogue import load_method, names
 
@@ -31,8 +31,8 @@ def test_the_planted_cause_is_found(method, confounded):
 @pytest.mark.parametrize(("budget", "names"), [(None, "abcde"), (140, "bc")])
 def test_shifts_are_added_for_a_method_that_tests_none(budget, names, confounded, monkeypatch):
     if budget:
-        monkeypatch.setattr("coco.shift_summary.MAX_TESTS", budget)
-        monkeypatch.setattr("coco.shift_summary.MAX_ROWS_TESTED", budget * 2 * 150)
+        monkeypatch.setattr("coco.shift.locate.MAX_TESTS", budget)
+        monkeypatch.setattr("coco.shift.locate.MAX_ROWS_TESTED", budget * 2 * 150)
     result = coco.detect(confounded, context="site", graph=GRAPH)
     assert list(result.partitions) == list(names)
     assert result.shifts.loc["c"].tolist() == [1, 0, 0] * 4

@@ -5,7 +5,6 @@ import io
 import json
 import re
 from dataclasses import replace
-from graphlib import TopologicalSorter
 from html.parser import HTMLParser
 from itertools import combinations
 from pathlib import Path
@@ -22,10 +21,11 @@ import coco
 from coco.detection import Answer, Detection, Explanation, Finding, PoolingEffect, Witness
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Question
+from coco.outputs.colours import RARE_COLOUR, shift_colour
 from coco.outputs.diagram import Diagram
 from coco.outputs.escape import csv_text, for_latex
-from coco.outputs.shown import RARE_COLOUR, shift_colour
 
+PACKAGE = Path(coco.__file__).parent
 NAMES = ["<script>x</script>", r"$\bad{_$", "=1+1", '_体重 "q"', "\x1b[31mred"]
 CONTEXTS = ["@lab", "<i>", "variable"]
 
@@ -262,19 +262,37 @@ def test_many_contexts_are_counted_sorted_and_share_no_colour():
     assert len(set(colours)) == len(colours)
 
 
-def test_the_outputs_run_no_test_and_have_no_import_cycle():
-    imports = {}
-    for path in Path(coco.__file__).parent.glob("outputs/*.py"):
-        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        imports[f"coco.outputs.{path.stem}"] = {
-            module
-            for node in nodes
-            if isinstance(node, ast.ImportFrom)
-            for module in (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
-        }
-    modules = set(TopologicalSorter(imports).static_order())  # raises on a cycle
-    assert "coco.result_data" in modules
-    assert not modules & {"coco.result", "coco.api", "coco.shift", "coco.detector", "coco.plus"}
+def imports_of(path):
+    """Return all that a file imports, also inside functions, as `module` or `module.name`."""
+    names = set()
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            names |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return names
+
+
+def test_the_outputs_import_nothing_that_runs_a_statistical_test():
+    imported = set().union(*map(imports_of, (PACKAGE / "outputs").glob("*.py")))
+    own = ("outputs.", "detection.", "knowledge.", "graph.", "errors.", "wording.")
+    allowed = tuple(f"coco.{name}" for name in (*own, "partitions.labelled", "parallel.progress"))
+    computing = ("coco.", "scipy", "sklearn", "causallearn", "numpy.random", "numpy.linalg")
+    assert "coco.detection.Witness" in imported
+    assert {name for name in imported if name.startswith(computing) and not name.startswith(allowed)} == set()
+
+
+def test_the_outputs_lie_on_no_import_cycle():
+    paths = {".".join(p.relative_to(PACKAGE.parent).with_suffix("").parts): p for p in PACKAGE.rglob("*.py")}
+    paths = {module.removesuffix(".__init__"): path for module, path in paths.items()}
+    graph = nx.DiGraph(
+        (module, name if name in paths else name.rpartition(".")[0])
+        for module, path in paths.items()
+        for name in imports_of(path)
+    )
+    assert graph.has_edge("coco.result", "coco.outputs.page")
+    cycles = [part for part in nx.strongly_connected_components(graph) if len(part) > 1]
+    assert [part for part in cycles if any(module.startswith("coco.outputs") for module in part)] == []
 
 
 def test_names_stay_text_in_a_page_that_stands_alone(result):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from coco.outputs.shown import shift_colour
+from coco.outputs.colours import shift_colour
 from experiments.report.drawing import legend, new_figure
 from experiments.report.section import Section
 from experiments.studies.coco.partitions import partition_grid

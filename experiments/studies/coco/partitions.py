@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from coco.outputs.shown import shift_colour, shift_mark
+from coco.outputs.colours import shift_colour, shift_mark
 
 
 def partition_grid(ax: Axes, mechanisms: pd.DataFrame, shades: np.ndarray | None = None) -> None:

@@ -3,12 +3,17 @@
 import inspect
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from coco.errors import require_choice
+import yaml
+
+from coco.errors import InputError, require_choice
+
+if TYPE_CHECKING:
+    from coco.detector import Detector
 
 # Found by its place beside this package, since a user's own `conf` package may come first on the path.
-FOLDER = Path(__file__).parents[1] / "conf" / "method"
+FOLDER = Path(__file__).parents[2] / "conf" / "method"
 
 
 def method_names() -> list[str]:
@@ -16,7 +21,20 @@ def method_names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.yaml"))
 
 
-def built_in_method(name: str) -> Any:
+def as_detector(method: "str | Detector") -> "Detector":
+    """Return the detector that a user named or passed."""
+    from coco.detector import Detector  # imported late, so that `coco detect --help` answers at once
+
+    if isinstance(method, str):
+        return built_in_method(method)
+    if isinstance(method, type):
+        raise InputError(f"Pass the method as an object, {method.__name__}(), not as a class.")
+    if not isinstance(method, Detector):
+        raise InputError(f"{method!r:.60} is not a method: it needs `name`, `needs` and `detect`.")
+    return method
+
+
+def built_in_method(name: str) -> "Detector":
     """Return the built-in method of this name. Only now is its module imported."""
     require_choice("method", name, method_names())
     settings = _settings(name)
@@ -27,7 +45,6 @@ def built_in_method(name: str) -> Any:
 
 
 def _settings(name: str) -> dict[str, Any]:
-    import yaml
-
+    """Return the keys of a method's file, over those of the method that it names under `use`."""
     settings = yaml.safe_load((FOLDER / f"{name}.yaml").read_text(encoding="utf-8"))
     return _settings(settings.pop("use")) | settings if "use" in settings else settings
