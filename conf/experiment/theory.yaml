@@ -5,18 +5,18 @@ description: >-
   models, as a perfect shift test would find them.
 repetitions: 1
 compute:
-  lemma_3_1_level: {use: experiments.studies.coco.theory.lemma_3_1_level}
-  lemma_3_1_power: {use: experiments.studies.coco.theory.lemma_3_1_power}
-  theorem_3_1: {use: experiments.studies.coco.theory.theorem_3_1}
-  proposition_3_1: {use: experiments.studies.coco.theory.proposition_3_1}
-  proposition_3_2: {use: experiments.studies.coco.theory.proposition_3_2}
-  theorem_3_2: {use: experiments.studies.coco.theory.theorem_3_2}
-  oracle_partitions: {use: experiments.studies.coco.theory.oracle_partitions}
-  joint_criterion: {use: experiments.studies.cnf.theory.joint_criterion}
-  symmetry: {use: experiments.studies.cnf.theory.symmetry}
-  positivity: {use: experiments.studies.cnf.theory.positivity}
-  monotonicity: {use: experiments.studies.cnf.theory.monotonicity}
-report: experiments.studies.theory.draw
+  lemma_3_1_level: {use: experiments.studies.theory.coco_checks.lemma_3_1_level}
+  lemma_3_1_power: {use: experiments.studies.theory.coco_checks.lemma_3_1_power}
+  theorem_3_1: {use: experiments.studies.theory.coco_checks.theorem_3_1}
+  proposition_3_1: {use: experiments.studies.theory.coco_checks.proposition_3_1}
+  proposition_3_2: {use: experiments.studies.theory.coco_checks.proposition_3_2}
+  theorem_3_2: {use: experiments.studies.theory.coco_checks.theorem_3_2}
+  oracle_partitions: {use: experiments.studies.theory.coco_checks.oracle_partitions}
+  joint_criterion: {use: experiments.studies.theory.cnf_checks.joint_criterion}
+  symmetry: {use: experiments.studies.theory.cnf_checks.symmetry}
+  positivity: {use: experiments.studies.theory.cnf_checks.positivity}
+  monotonicity: {use: experiments.studies.theory.cnf_checks.monotonicity}
+report: experiments.studies.theory.shares.draw
 quick:
   compute:
     lemma_3_1_level: &few {draws: 20, contexts: [10, 30]}

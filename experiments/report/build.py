@@ -29,13 +29,13 @@ MOST_ROWS_ON_THE_PAGE = 400
 WRITTEN = ".written"  # our files in the folder, so that outdated ones can go and a user's own stay
 # A store names the function that draws each experiment. These modules have moved since release 0.1.0.
 MOVED_MODULES = {
-    "experiments.paper.reports.claims": "experiments.studies.claims",
+    "experiments.paper.reports.claims": "experiments.studies.claims.overview",
     "experiments.paper.reports.cnf": "experiments.studies.cnf.figures",
     "experiments.paper.reports.kci": "experiments.studies.coco.kci",
     "experiments.paper.reports.sachs": "experiments.studies.coco.sachs",
     "experiments.paper.reports.switches": "experiments.studies.coco.switches",
     "experiments.paper.reports.synthetic": "experiments.studies.coco.synthetic",
-    "experiments.paper.reports.theory": "experiments.studies.theory",
+    "experiments.paper.reports.theory": "experiments.studies.theory.shares",
 }
 
 

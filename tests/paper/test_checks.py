@@ -6,10 +6,9 @@ from scipy.stats import chi2, norm
 
 from coco.graph import Graph
 from coco.partitions import refine
-from experiments.studies.cnf import theory as cnf_theory
-from experiments.studies.coco import theory as coco_theory
-from experiments.studies.coco.gaussian import GaussianContexts
-from experiments.studies.theorems import COCO
+from experiments.studies.claims.theorems import COCO
+from experiments.studies.theory import cnf_checks, coco_checks
+from experiments.studies.theory.gaussian import GaussianContexts
 from synth.structure import erdos_renyi
 
 TRIANGLE = Graph("XYZ", [("X", "Y"), ("Z", "X"), ("Z", "Y")])
@@ -59,12 +58,12 @@ def test_the_quoted_limit_of_the_level_is_that_of_a_standardised_chi_square():
 
 
 def test_the_z_test_tells_confounded_from_unconfounded():
-    assert shares(coco_theory.lemma_3_1_power, contexts=[50], draws=30)["confounded"] > 0.9
-    assert 0.02 < shares(coco_theory.lemma_3_1_level, contexts=[50], draws=400)["unconfounded"] < 0.13
+    assert shares(coco_checks.lemma_3_1_power, contexts=[50], draws=30)["confounded"] > 0.9
+    assert 0.02 < shares(coco_checks.lemma_3_1_level, contexts=[50], draws=400)["unconfounded"] < 0.13
 
 
 def test_only_the_corrected_joint_criterion_separates_one_latent_from_three():
-    found = shares(coco_theory.theorem_3_1, contexts=[200], draws=30)
+    found = shares(coco_checks.theorem_3_1, contexts=[200], draws=30)
     assert found["as printed, one latent"] == 0
     assert found["as proved, three latents"] > 0.8
     assert found["chance-corrected, three latents"] < 0.2 < 0.9 < found["chance-corrected, one latent"]
@@ -72,21 +71,21 @@ def test_only_the_corrected_joint_criterion_separates_one_latent_from_three():
 
 def test_directions_need_many_contexts():
     for check, case in (
-        (coco_theory.proposition_3_1, "confounded edge"),
-        (coco_theory.theorem_3_2, "one latent"),
+        (coco_checks.proposition_3_1, "confounded edge"),
+        (coco_checks.theorem_3_2, "one latent"),
     ):
         assert shares(check, contexts=[2], draws=20)[case] < 0.6
         assert shares(check, contexts=[100], draws=20)[case] == 1
 
 
 def test_a_wrong_dag_that_makes_a_root_breaks_proposition_3_2():
-    found = shares(coco_theory.proposition_3_2, contexts=[100], draws=60)
+    found = shares(coco_checks.proposition_3_2, contexts=[100], draws=60)
     assert found["no parents"] == 0
     assert found["wrong parents"] > 0.8
 
 
 def test_directed_information_vanishes_only_against_an_unconfounded_edge():
-    values = cnf_theory.directed_information(rng=np.random.default_rng(0), draws=3)
+    values = cnf_checks.directed_information(rng=np.random.default_rng(0), draws=3)
     zero = values[values["nats"] < 1e-12]
     assert len(zero) == 6
     assert set(zip(zero["graph"], zero["direction"], strict=True)) == {
@@ -96,7 +95,7 @@ def test_directed_information_vanishes_only_against_an_unconfounded_edge():
 
 
 def test_cnfs_joint_criterion_passes_pairwise_latents():
-    assert shares(cnf_theory.joint_criterion, draws=2) == {
+    assert shares(cnf_checks.joint_criterion, draws=2) == {
         "no latent": 0,
         "one latent": 1,
         "three latents": 1,

@@ -9,7 +9,7 @@ import pytest
 from experiments.harness.config.catalogue import Catalogue
 from experiments.harness.config.compose import experiments_of, for_hydra
 from experiments.harness.run.plan import plan_of
-from experiments.studies.coco.synthetic_claims import BEST_FCI, JCI_FCI, POOLED_FCI
+from experiments.studies.claims.coco_synthetic import BEST_FCI, JCI_FCI, POOLED_FCI
 from synth.eq3 import PROTOCOLS
 
 CONTEXTS, VARIABLES = {*range(3, 11), 15, 20}, {*range(2, 11), 15, 20}

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest, ttest_rel
 
-from experiments.studies.verdicts import (
+from experiments.studies.claims.verdicts import (
     FAILS,
     HOLDS,
     IN_PART,

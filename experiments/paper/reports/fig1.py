@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from coco.outputs.colours import shift_colour
 from experiments.report.drawing import legend, new_figure
 from experiments.report.section import Section
-from experiments.studies.coco.partitions import partition_grid
+from experiments.studies.coco.partition_grid import partition_grid
 
 SYSTEMS = {"causal": "X → Y", "confounded": "X → Y, and a hidden Z causes both"}
 SHADES = {1: "A shift of one variable", 2: "A shift of Z, or of X and Y together"}

@@ -14,8 +14,8 @@ from experiments.paper.illustrations import CONTROL, INHIBITED
 from experiments.report.drawing import legend, new_figure
 from experiments.report.section import Section
 from experiments.report.styles import Style, title
-from experiments.studies.coco.network import OUTCOMES, draw_pairs, draw_reference, pair_outcomes
-from experiments.studies.coco.partitions import partition_grid
+from experiments.studies.coco.partition_grid import partition_grid
+from experiments.studies.coco.sachs_network import OUTCOMES, draw_pairs, draw_reference, pair_outcomes
 
 COUNTS = {
     "true": "Confounded pairs",

@@ -18,8 +18,8 @@ from coco.graph import Graph
 from coco.graphs.equivalence import equivalence_class, members
 from coco.partitions import refine
 from coco.sets import joint_test, total_correlation
-from experiments.studies.coco.gaussian import GaussianContexts
-from experiments.studies.tally import Outcomes, tally_over_contexts
+from experiments.studies.theory.gaussian import GaussianContexts
+from experiments.studies.theory.tally import Outcomes, tally_over_contexts
 from synth.structure import erdos_renyi
 
 SHIFTED_SHARE = 0.15

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from experiments.report.section import Section
+from experiments.studies.claims.verdicts import Claim, Estimate, estimate, holds_if, judged
 from experiments.studies.cnf.figures import ZERO, pair_scores
-from experiments.studies.verdicts import Claim, Estimate, estimate, holds_if, judged
 
 SETTINGS = {"cnf1": "CNF-1", "cnf2": "CNF-2", "cnf3": "CNF-3"}
 PUBLISHED_F1 = {  # at 500 rows, by the number of variables

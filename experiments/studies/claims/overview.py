@@ -4,38 +4,36 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from experiments.report.section import Section
-from experiments.studies import theorems
-from experiments.studies.cnf import claims as cnf_claims
-from experiments.studies.coco import sachs_claims, synthetic_claims
-from experiments.studies.verdicts import FAILS, HOLDS, READING, Claim, claims_table
+from experiments.studies.claims import cnf_results, coco_sachs, coco_synthetic, theorems
+from experiments.studies.claims.verdicts import FAILS, HOLDS, READING, Claim, claims_table
 
 Judge = Callable[[Section], Iterator[Claim]]  # reads one experiment
 RESULTS: dict[str, tuple[str, list[tuple[str, Judge]]]] = {
     "coco_synthetic": (
         "CoCo on synthetic data.",
         [
-            ("fig2", synthetic_claims.fig2),
-            ("fig4", synthetic_claims.fig4),
-            ("fig5", synthetic_claims.fig5),
-            ("fig2", synthetic_claims.fig5_by_sets),
+            ("fig2", coco_synthetic.fig2),
+            ("fig4", coco_synthetic.fig4),
+            ("fig5", coco_synthetic.fig5),
+            ("fig2", coco_synthetic.fig5_by_sets),
         ],
     ),
     "coco_sachs": (
         "CoCo on the Sachs data.",
         [
-            ("fig3", sachs_claims.fig3),
-            ("sachs_script", sachs_claims.script),
-            ("fig6", sachs_claims.fig6),
-            ("fig7", sachs_claims.fig7),
+            ("fig3", coco_sachs.fig3),
+            ("sachs_script", coco_sachs.script),
+            ("fig6", coco_sachs.fig6),
+            ("fig7", coco_sachs.fig7),
         ],
     ),
     "cnf_results": (
         "CNF's tables and figures.",
         [
-            ("cnf_table1", cnf_claims.table1),
-            ("cnf_table2", cnf_claims.table2),
-            ("cnf_fig1", cnf_claims.four_graphs),
-            ("cnf_fig2", cnf_claims.conditional),
+            ("cnf_table1", cnf_results.table1),
+            ("cnf_table2", cnf_results.table2),
+            ("cnf_fig1", cnf_results.four_graphs),
+            ("cnf_fig2", cnf_results.conditional),
         ],
     ),
 }

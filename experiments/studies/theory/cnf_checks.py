@@ -20,7 +20,7 @@ from coco.detection import Finding
 from coco.detector import Detector
 from coco.graph import Edge, Graph
 from coco.knowledge import Knowledge, Targets
-from experiments.studies.tally import Outcomes, tally
+from experiments.studies.theory.tally import Outcomes, tally
 from synth.models.binary import (
     BinaryModel,
     Rule,

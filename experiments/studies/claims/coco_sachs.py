@@ -6,9 +6,9 @@ import pandas as pd
 
 from coco.wording import listed
 from experiments.report.section import Section
+from experiments.studies.claims.coco_synthetic import JCI_FCI
+from experiments.studies.claims.verdicts import IN_PART, Claim, holds_if
 from experiments.studies.coco.sachs import pair_counts
-from experiments.studies.coco.synthetic_claims import JCI_FCI
-from experiments.studies.verdicts import IN_PART, Claim, holds_if
 
 METHOD = "coco_oracle_dag"
 ALPHA = 0.05

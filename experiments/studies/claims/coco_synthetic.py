@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from experiments.report.section import Section
-from experiments.studies.verdicts import Claim, Estimate, estimate, judged
+from experiments.studies.claims.verdicts import Claim, Estimate, estimate, judged
 
 PROTOCOLS = ("eq3", "released")
 ROLES = {

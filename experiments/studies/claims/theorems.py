@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from experiments.report.section import Section
-from experiments.studies.theory import shares
-from experiments.studies.verdicts import Claim, Estimate, all_of
+from experiments.studies.claims.verdicts import Claim, Estimate, all_of
+from experiments.studies.theory.shares import shares
 
 ALWAYS, NEVER = (0.85, 1.0), (0.0, 0.15)  # wide enough for a test at level 0.05 and its sampling error
 

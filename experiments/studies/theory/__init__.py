@@ -1,0 +1,1 @@
+"""The theorems of the two papers, checked on random models."""
