@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from coco.api import detect, shift_pvalues
     from coco.errors import InputError
-    from coco.inputs.read.sheet import Layout
+    from coco.inputs.read.layout import Layout
     from coco.plus import CoCoPlus
     from coco.published.method import CoCo
     from coco.result import Result
@@ -20,7 +20,7 @@ _HOMES = {
     "CoCo": "coco.published.method",
     "CoCoPlus": "coco.plus",
     "InputError": "coco.errors",
-    "Layout": "coco.inputs.read.sheet",
+    "Layout": "coco.inputs.read.layout",
     "Result": "coco.result",
     "detect": "coco.api",
     "shift_pvalues": "coco.api",

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coco.background import Background
-from coco.dependent_rows import notice_series
+from coco.dependent_rows.series import notice_series
 from coco.detection import Detection
 from coco.detector import Detector, run_detector
 from coco.errors import InputError, require_count
+from coco.inputs.background import Background
+from coco.inputs.load import load_inputs
 from coco.inputs.mechanism import load_mechanism
 from coco.inputs.methods import as_detector
 from coco.inputs.names import Names
-from coco.inputs.read.sheet import Layout
-from coco.inputs.study import load_study
+from coco.inputs.read.layout import Layout
 from coco.knowledge import Knowledge, Need
 from coco.outputs.ticker import ticking
 from coco.parallel import threads
@@ -140,7 +140,7 @@ def detect(
         )
     background = Background(context, treatment, outcome, adjust, instrument, randomised, tiers, partial)
     with ticking("Reading the data"):
-        data, knowledge = load_study(
+        data, knowledge = load_inputs(
             table,
             context=context,
             graph=graph,

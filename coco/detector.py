@@ -9,7 +9,8 @@ from numpy.random import Generator
 
 from coco.canonical import canonical
 from coco.data import MultiContextData
-from coco.dependent_rows import has_dependent_rows, notice_series
+from coco.dependent_rows import has_dependent_rows
+from coco.dependent_rows.series import notice_series
 from coco.detection import Detection, Explanation, Finding
 from coco.errors import InputError
 from coco.knowledge import Knowledge, Need

@@ -11,8 +11,8 @@ from coco.inputs.clean.gaps import keep_complete_rows, note_gaps
 from coco.inputs.clean.options import Options
 from coco.inputs.clean.variables import read_variables
 from coco.inputs.names import Lookup, Names, label, labels
-from coco.inputs.read.gather import Selection, context_column, gather
-from coco.inputs.read.sheet import Layout
+from coco.inputs.read.contexts import Selection, context_column, gather
+from coco.inputs.read.layout import Layout
 from coco.wording import quoted
 
 

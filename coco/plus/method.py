@@ -7,6 +7,7 @@ from typing import ClassVar
 from numpy.random import Generator
 
 from coco.data import MultiContextData
+from coco.dependent_rows.ties import notice_tied_rows
 from coco.detection import Detection
 from coco.errors import InputError, require_level
 from coco.graph import Graph
@@ -19,7 +20,6 @@ from coco.plus.verdicts.context_effects import context_effects, pooling_effects
 from coco.plus.verdicts.findings import explanations, findings
 from coco.plus.with_graph import analyse_graph
 from coco.plus.without_graph import analyse_without_graph
-from coco.tied_rows import notice_tied_rows
 
 TESTED_ROWS = 100_000  # past this, the tests' tolerance outweighs their sampling error
 TESTED_VALUES = 5_000_000  # rows × variables, which bounds memory

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from coco.data import Kind, MultiContextData
+from coco.dependent_rows.thinning import nearly_independent_rows
 from coco.errors import InputError
 from coco.graphs.dags import adjacency
 from coco.knowledge import Knowledge
@@ -22,7 +23,6 @@ from coco.plus.models.table import BlockTable
 from coco.plus.no_graph.constraints import Constraints
 from coco.plus.no_graph.order_free import orderless_comovement
 from coco.plus.no_graph.structural_em import learn
-from coco.plus.no_graph.thinning import nearly_independent_rows
 from coco.plus.verdicts.witnesses import Witnesses
 from coco.plus.within.independence import IndependenceTests, independence_tests
 

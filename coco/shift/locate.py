@@ -8,7 +8,7 @@ import numpy as np
 from coco.canonical import canonical
 from coco.data import MultiContextData
 from coco.detection import Detection
-from coco.inputs.clean.draft import MIN_CONTEXT_ROWS
+from coco.inputs.clean.table import MIN_CONTEXT_ROWS
 from coco.knowledge import Partition
 from coco.parallel import each, one_blas_thread
 from coco.partitions import named, partition_labels

@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 
 from coco.arrays import Floats, Ints
 from coco.data import MultiContextData
-from coco.dependent_rows import notice_series
+from coco.dependent_rows.series import notice_series
 from coco.detector import run_detector
 from coco.graph import Graph
 from coco.knowledge import Knowledge

@@ -9,8 +9,8 @@ from numpy.random import Generator
 from coco.data import MultiContextData
 from coco.errors import InputError, require_count
 from coco.graph import Graph
+from coco.inputs.graphs.pruning import bridged
 from coco.inputs.names import Lookup
-from coco.inputs.pruning import bridged
 from coco.knowledge import Targets, Truth, pairs_within
 from synth.dataset import Dataset
 

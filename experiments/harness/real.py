@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from coco.errors import InputError
-from coco.inputs.study import load_study
+from coco.inputs.load import load_inputs
 from experiments.harness.files import content_digest
 from experiments.harness.hiding import Hiding, Study
 
@@ -38,7 +38,7 @@ class Table(Hiding):
 @lru_cache(maxsize=2)
 def _read(table: Path, contents: tuple[str, ...], **options: Any) -> Study:
     """Read the table once for all variables that are hidden in turn, and again if a file changes."""
-    data, knowledge = load_study(table, **options)
+    data, knowledge = load_inputs(table, **options)
     assert knowledge.graph is not None
     for a, b in knowledge.graph.undirected:
         raise InputError(f"Scoring needs a DAG, but the graph lists the edge of {a!r} and {b!r} both ways.")

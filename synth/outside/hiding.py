@@ -8,7 +8,7 @@ from numpy.random import Generator
 from coco.arrays import Floats
 from coco.data import MultiContextData
 from coco.graph import Graph
-from coco.inputs.pruning import bridged
+from coco.inputs.graphs.pruning import bridged
 from coco.knowledge import Truth, pairs_within
 from synth.dataset import Dataset
 

@@ -11,7 +11,7 @@ from baselines.fci import FciBestContext, FciPooled, JciFci
 from coco.data import Kind, MultiContextData
 from coco.errors import InputError
 from coco.graph import Graph
-from coco.inputs.study import load_study
+from coco.inputs.load import load_inputs
 from coco.knowledge import Truth, pairs_within
 from experiments.harness.sachs import Sachs
 from synth.dataset import Dataset
@@ -107,7 +107,7 @@ def real(request):
         return replace(dataset, targets={context: {name: "soft"} for context, name in targets.items()})
     if not LIGHT_TUNNEL.exists():
         pytest.skip("the light tunnel data is absent")
-    data, known = load_study(
+    data, known = load_inputs(
         LIGHT_TUNNEL / "data.csv",
         context="context",
         graph=LIGHT_TUNNEL / "edges.csv",

@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 
 from coco.canonical import canonical
 from coco.data import Kind, MultiContextData
-from coco.dependent_rows import SERIES_NOTE, notice_series
+from coco.dependent_rows.series import SERIES_NOTE, notice_series
 from coco.detection import Detection, Explanation, Finding
 from coco.detector import run_detector
 from coco.knowledge import Knowledge, Question

@@ -6,7 +6,7 @@ from causallearn.utils.cit import CIT
 from scipy.stats import binom, chi2_contingency, ttest_ind
 
 from coco.data import Kind, MultiContextData
-from coco.dependent_rows import notice_series
+from coco.dependent_rows.series import notice_series
 from coco.errors import InputError
 from coco.shift import PairwiseTests, fast, kernel, pairwise_pvalues, propensity
 from experiments.bench.dependent import CASES

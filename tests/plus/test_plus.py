@@ -10,7 +10,7 @@ from coco.data import Kind, MultiContextData
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.graphs.equivalence import equivalence_class
-from coco.inputs.study import load_study
+from coco.inputs.load import load_inputs
 from coco.knowledge import pairs_within
 from coco.metrics import evaluate
 from coco.plus import CoCoPlus, verdicts
@@ -266,7 +266,7 @@ def test_bad_input_is_refused():
     not LIGHT_TUNNEL.exists(), reason="the light tunnel's data does not ship with the project"
 )
 def test_light_tunnel_with_red_hidden():
-    data, knowledge = load_study(
+    data, knowledge = load_inputs(
         LIGHT_TUNNEL / "data.csv", context="context", graph=LIGHT_TUNNEL / "edges.csv"
     )
     kept = [name for name in data.variables if name != "red"]

@@ -9,11 +9,11 @@ import pytest
 import coco
 from coco import InputError
 from coco.data import Kind
-from coco.inputs.study import load_study
+from coco.inputs.load import load_inputs
 
 
 def clean(table, **options):
-    data = load_study(table, **{"context": "site"} | options)[0]
+    data = load_inputs(table, **{"context": "site"} | options)[0]
     return data, " ".join(data.notes)
 
 
@@ -156,7 +156,7 @@ def test_copies_are_found_in_any_order_of_rows(confounded):
 
 def test_controls_that_every_context_reuses_are_no_design(confounded):
     controls = [confounded[:40].assign(site=site) for site in confounded.site.unique()[1:]]
-    data, knowledge = load_study(pd.concat([confounded, *controls]), context="site")
+    data, knowledge = load_inputs(pd.concat([confounded, *controls]), context="site")
     assert data.sizes == (160, *[200] * 11)
     assert knowledge.randomised == ()
 
@@ -168,7 +168,7 @@ def test_designed_columns_lose_no_rows_and_have_no_hidden_cause(levels, outcome)
     design = np.tile(rng.integers(0, levels, (60, 2)) if levels else rng.normal(size=(60, 2)), (8, 1))
     table = pd.DataFrame(design, columns=["dose", "heat"]).assign(site=np.arange(480) // 60)
     table["y"] = outcome(table.dose + 2 * rng.normal(size=480))
-    data, knowledge = load_study(table, context="site", graph=[("dose", "y")])
+    data, knowledge = load_inputs(table, context="site", graph=[("dose", "y")])
     assert data.sizes == (60,) * 8 and not data.has_gaps
     assert knowledge.randomised == ("dose", "heat")
 
@@ -177,7 +177,7 @@ def test_designed_columns_lose_no_rows_and_have_no_hidden_cause(levels, outcome)
 @pytest.mark.parametrize("sorted_by", [[], ["a"]])
 def test_ranks_within_contexts_are_left_alone(scale, sorted_by, frame):
     table = scale(frame.groupby("site").rank()).assign(site=frame.site).sort_values(["site", *sorted_by])
-    data, knowledge = load_study(table, context="site")
+    data, knowledge = load_inputs(table, context="site")
     np.testing.assert_array_equal(data.values, table[["a", "b", "c"]])
     assert knowledge.randomised == data.notes == ()
 
@@ -327,7 +327,7 @@ def test_dummies_are_one_variable_that_takes_over_their_edges(drop_first, frame)
     colour = pd.Series(draw().choice(["blue", "green", "red", "rose"], 180, p=[0.5, 0.3, 0.15, 0.05]))
     table = frame.join(pd.get_dummies(colour, prefix="colour", drop_first=drop_first))
     table["smokes"] = np.arange(180) % 7 == 0
-    data, knowledge = load_study(table, context="site", graph=[("colour_red", "a"), ("colour_rose", "b")])
+    data, knowledge = load_inputs(table, context="site", graph=[("colour_red", "a"), ("colour_rose", "b")])
     assert data.variables == ("a", "b", "c", "smokes", "colour")
     np.testing.assert_array_equal(pd.factorize(data.column("colour"))[0], pd.factorize(colour)[0])
     assert knowledge.graph.edges == {("colour", "a"), ("colour", "b")}
@@ -344,7 +344,7 @@ def test_dummies_are_one_variable_that_takes_over_their_edges(drop_first, frame)
 def test_a_counter_along_which_variables_drift_is_a_cause_without_hidden_causes(counter, frame):
     drift = np.arange(180) / 15
     table = frame.assign(row=counter, a=frame.a + drift, b=frame.b + drift)
-    _, knowledge = load_study(table, context="site", graph=[])
+    _, knowledge = load_inputs(table, context="site", graph=[])
     assert knowledge.randomised == ("row",)
     assert {"a", "b"} <= set(knowledge.graph.children("row"))
 
@@ -470,7 +470,7 @@ def random_table(rng):
 def test_random_sound_tables_are_not_changed_so_cleaning_raises_no_alarm():
     for seed in range(150):
         table = random_table(np.random.default_rng(seed))
-        data, knowledge = load_study(table, context="site")
+        data, knowledge = load_inputs(table, context="site")
         np.testing.assert_array_equal(data.values, table.iloc[:, 1:], err_msg=f"{seed}: {data.notes}")
         assert data.clusters is None and not knowledge.randomised
 

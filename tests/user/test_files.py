@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 
 from coco import InputError, Layout, limits
 from coco.inputs.clean.numbers import read_numbers
-from coco.inputs.study import load_study
+from coco.inputs.load import load_inputs
 
 
 def read(source, **options):
-    return load_study(source, **{"context": "site"} | options)[0]
+    return load_inputs(source, **{"context": "site"} | options)[0]
 
 
 def assert_holds(data, frame):

@@ -7,13 +7,13 @@ import pyarrow as pa
 import pytest
 
 from coco import InputError
-from coco.inputs.study import load_study
+from coco.inputs.load import load_inputs
 
 CHAIN = [("a", "b"), ("b", "c")]
 
 
 def knowledge(table, **options):
-    return load_study(table, context="site", **options)[1]
+    return load_inputs(table, context="site", **options)[1]
 
 
 def edges(table, graph, **options):
@@ -119,7 +119,7 @@ def test_a_bad_graph_is_an_error(graph, message, frame):
 
 
 def test_hiding_cuts_paths_and_excluding_keeps_them(frame):
-    data, told = load_study(frame, context="site", graph=CHAIN, hide="B")
+    data, told = load_inputs(frame, context="site", graph=CHAIN, hide="B")
     assert data.variables == told.graph.nodes == ("a", "c")
     assert not told.graph.edges
     assert edges(frame, CHAIN, exclude="b") == edges(frame, CHAIN, columns=["a", "c"]) == [("a", "c")]
@@ -175,7 +175,7 @@ def test_undirected_marks_are_honoured(frame):
 
 
 def test_declared_hidden_causes_leave_the_graph_and_their_paths_stay(frame):
-    data, told = load_study(frame, context="site", graph="dag { U [latent] a -> U -> b; b <-> c }")
+    data, told = load_inputs(frame, context="site", graph="dag { U [latent] a -> U -> b; b <-> c }")
     assert told.graph.edges == {("a", "b")}
     assert "hidden causes ('U' and b ↔ c)" in " ".join(data.notes)
 

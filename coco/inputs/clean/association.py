@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.table import Draft
 
 LEVEL = 1e-3  # for one question, over all variables
 MOST_ROWS = 50_000

@@ -11,9 +11,9 @@ from coco.data import MAX_DISCRETE_LEVELS
 from coco.inputs.clean.association import centred_ranks
 from coco.inputs.clean.columns import MAX_CATEGORIES, holds_objects
 from coco.inputs.clean.counters import ID_NAME
-from coco.inputs.clean.draft import Draft
 from coco.inputs.clean.numbers import read_numbers
-from coco.inputs.read.sheet import is_blank
+from coco.inputs.clean.table import Draft
+from coco.inputs.read.layout import is_blank
 
 STANDARD_ERRORS = 5
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from coco.arrays import Floats
 from coco.data import MAX_DISCRETE_LEVELS
-from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.table import Draft
 from coco.inputs.names import label
 from coco.wording import counted, listed
 

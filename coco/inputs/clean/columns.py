@@ -10,9 +10,9 @@ from coco.arrays import Floats
 from coco.data import MAX_DISCRETE_LEVELS
 from coco.errors import InputError
 from coco.inputs.clean.dates import are_dates, read_dates
-from coco.inputs.clean.draft import Draft
 from coco.inputs.clean.numbers import read_numbers
 from coco.inputs.clean.options import Options
+from coco.inputs.clean.table import Draft
 from coco.inputs.names import code_labels, label
 from coco.wording import counted, quoted
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from coco.arrays import Floats
-from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.table import Draft
 
 
 def drop_constants(draft: Draft, named: Collection[str]) -> None:

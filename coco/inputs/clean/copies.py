@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from coco.arrays import Bools, Floats
-from coco.inputs.clean.draft import Draft
 from coco.inputs.clean.repeats import MIN_DISTINCT_ROWS, row_keys
+from coco.inputs.clean.table import Draft
 from coco.wording import counted, quoted
 
 FALSE_ALARM = 1e-4  # for one table

@@ -10,8 +10,8 @@ import pandas as pd
 from coco.arrays import Floats
 from coco.inputs.clean.association import centred_ranks, differing
 from coco.inputs.clean.columns import holds_objects
-from coco.inputs.clean.draft import Draft
 from coco.inputs.clean.numbers import read_numbers
+from coco.inputs.clean.table import Draft
 
 MIN_ROWS = 20
 EXPECTED_TIES = 9  # where chance predicts as many and there is none, p is below 1e-3

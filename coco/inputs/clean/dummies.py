@@ -6,7 +6,7 @@ import numpy as np
 
 from coco.arrays import Floats
 from coco.graph import Graph
-from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.table import Draft
 from coco.wording import quoted
 
 FALSE_ALARM = 1e-4  # for one table

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from coco.inputs.clean.association import centred_ranks, differing
-from coco.inputs.clean.draft import MIN_CONTEXT_ROWS, Draft
+from coco.inputs.clean.table import MIN_CONTEXT_ROWS, Draft
 from coco.wording import listed, quoted
 
 COLUMNS_TESTED = 10

@@ -7,7 +7,7 @@ import pandas as pd
 
 from coco.arrays import Floats
 from coco.inputs.clean.columns import MAX_CATEGORIES
-from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.table import Draft
 from coco.stats.transforms import uniform_ranks
 from coco.wording import quoted
 

@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.util import hash_array
 
 from coco.arrays import Floats
-from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.table import Draft
 
 MIN_DISTINCT_ROWS = 20  # by chance, so many counts share a factor once in a million tables
 

@@ -6,11 +6,11 @@ from coco.inputs.clean.clusters import cluster_codes, find_id_columns, label_cod
 from coco.inputs.clean.codes import blank_codes
 from coco.inputs.clean.columns import add_variables, read_times
 from coco.inputs.clean.counters import find_counters
-from coco.inputs.clean.draft import Draft
 from coco.inputs.clean.gaps import drop_empty_rows
 from coco.inputs.clean.options import Options
 from coco.inputs.clean.repeats import drop_repeats
-from coco.inputs.read.gather import Cells
+from coco.inputs.clean.table import Draft
+from coco.inputs.read.contexts import Cells
 
 
 def read_variables(cells: Cells, options: Options, *, keep_repeats: bool = False) -> tuple[Draft, list[str]]:

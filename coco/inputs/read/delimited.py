@@ -16,7 +16,7 @@ from bs4 import UnicodeDammit
 
 from coco.errors import InputError
 from coco.inputs.names import Lookup, label
-from coco.inputs.read.sheet import ROWS_SEARCHED, Layout, Pick, Table, find_header, is_blank, table_below
+from coco.inputs.read.layout import ROWS_SEARCHED, Layout, Pick, Table, find_header, is_blank, table_below
 from coco.limits import MAX_ROWS, check_size
 
 BLOCK = 1 << 20

@@ -14,7 +14,7 @@ from python_calamine import CalamineError
 
 from coco.errors import InputError
 from coco.inputs.names import label
-from coco.inputs.read.sheet import Layout, Pick, Table
+from coco.inputs.read.layout import Layout, Pick, Table
 from coco.inputs.read.workbook import read_workbook
 from coco.limits import check_size
 

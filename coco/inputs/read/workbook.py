@@ -9,7 +9,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from coco.errors import InputError
 from coco.inputs.names import Lookup, label
-from coco.inputs.read.sheet import ROWS_SEARCHED, Layout, Pick, Table, find_header, table_below
+from coco.inputs.read.layout import ROWS_SEARCHED, Layout, Pick, Table, find_header, table_below
 from coco.limits import MAX_VARIABLES, check_size
 from coco.wording import quoted
 

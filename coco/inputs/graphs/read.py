@@ -11,9 +11,9 @@ import pandas as pd
 
 from coco.errors import InputError
 from coco.graph import Edge, Graph
+from coco.inputs.graphs.formats import Drawing, MarkedEdge, from_networkx, parse_graph
 from coco.inputs.names import Lookup, key, label
 from coco.inputs.read.files import PARQUET, WORKBOOKS, is_frame, read_small_table, reading
-from coco.inputs.read.graph_text import Drawing, MarkedEdge, from_networkx, parse_graph
 from coco.wording import listed, quoted
 
 EDGE_COLUMNS = (("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child"))

@@ -9,17 +9,17 @@ from coco.graph import Graph
 from coco.inputs.clean.constants import drop_constants, note_constant_contexts
 from coco.inputs.clean.copies import drop_copied_contexts, settle_shared_values
 from coco.inputs.clean.counters import is_idle_counter, settle_counters
-from coco.inputs.clean.draft import Draft
 from coco.inputs.clean.dummies import merge_dummies
 from coco.inputs.clean.gaps import drop_empty_rows, keep_complete_rows, note_gaps
 from coco.inputs.clean.options import Options
 from coco.inputs.clean.redundant import drop_collinear, drop_duplicates
+from coco.inputs.clean.table import Draft
 from coco.inputs.clean.variables import read_variables
+from coco.inputs.graphs.pruning import prune
+from coco.inputs.graphs.read import load_graph
 from coco.inputs.names import Lookup, Names, labels
-from coco.inputs.pruning import prune
-from coco.inputs.read.gather import Cells, Selection, context_column, gather
-from coco.inputs.read.graphs import load_graph
-from coco.inputs.read.sheet import Layout
+from coco.inputs.read.contexts import Cells, Selection, context_column, gather
+from coco.inputs.read.layout import Layout
 from coco.inputs.read.targets import load_targets
 from coco.knowledge import Knowledge, Targets
 from coco.wording import quoted
@@ -28,7 +28,7 @@ FEW_ROWS = 30
 Choice = Callable[[list[str], list[str], Graph | None], list[str] | None]
 
 
-def load_study(
+def load_inputs(
     table: Any,
     *,
     context: Any = None,

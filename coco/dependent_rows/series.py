@@ -34,11 +34,6 @@ def notice_series(data: MultiContextData) -> MultiContextData:
     return replace(data, times=positions, notes=(*data.notes, SERIES_NOTE))
 
 
-def has_dependent_rows(data: MultiContextData) -> bool:
-    """Return whether a test must allow for clusters or for serial dependence."""
-    return data.clusters is not None or data.times is not None
-
-
 def _one_row_per_cluster(data: MultiContextData) -> MultiContextData:
     """Keep each cluster's first row in each context, since the clusters account for the others."""
     if data.clusters is None:

@@ -6,7 +6,7 @@ from itertools import product
 
 from coco.errors import InputError
 from coco.graph import Graph
-from coco.inputs.clean.draft import Draft
+from coco.inputs.clean.table import Draft
 from coco.wording import listed, quoted
 
 

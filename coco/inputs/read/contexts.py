@@ -15,7 +15,7 @@ from coco.arrays import Ints
 from coco.errors import InputError
 from coco.inputs.names import Lookup, code_labels, key, label
 from coco.inputs.read.files import frame_table, is_frame, read_tables
-from coco.inputs.read.sheet import Layout, Table, is_blank, without_totals
+from coco.inputs.read.layout import Layout, Table, is_blank, without_totals
 from coco.limits import MAX_VARIABLES, check_size
 from coco.wording import counted
 

@@ -10,7 +10,7 @@ from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData, numeric_kind
 from coco.errors import InputError
 from coco.inputs.names import key
-from coco.inputs.read.gather import Cells
+from coco.inputs.read.contexts import Cells
 from coco.limits import check_size
 from coco.wording import counted, quoted
 

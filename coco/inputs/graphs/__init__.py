@@ -1,0 +1,1 @@
+"""Reading a causal graph, and fitting it to the columns of a table."""
