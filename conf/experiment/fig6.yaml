@@ -5,4 +5,4 @@ repetitions: 1
 compute:
   cells: {use: experiments.paper.illustrations.raf_and_mek}
   shifts: {use: experiments.paper.illustrations.shifts_under_u0126}
-report: experiments.studies.coco.sachs.fig6
+report: experiments.studies.coco.sachs.figures.fig6

@@ -7,6 +7,6 @@ generator: {use: sachs, graph: cdt}
 methods: [coco_oracle_dag, jci_fci_strict_class]
 grid:
   hide: [PKC, PKA, Raf, Mek, Erk, Akt, Plcg, PIP2, PIP3, P38, Jnk]
-report: experiments.studies.coco.sachs.fig7
+report: experiments.studies.coco.sachs.figures.fig7
 quick:
   points: 2

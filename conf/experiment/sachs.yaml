@@ -6,4 +6,4 @@ description: >-
 repetitions: 1
 generator: {use: sachs, hide: PKC, graph: cdt}
 methods: [coco_oracle_dag, coco, jci_fci, cnf2, cnf3, all_pairs]
-report: experiments.studies.coco.sachs.study
+report: experiments.studies.coco.sachs.figures.study

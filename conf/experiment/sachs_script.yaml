@@ -5,5 +5,5 @@ description: >-
   and with all of them.
 repetitions: 1
 compute:
-  sets: {use: experiments.studies.coco.sachs_script.confounded_set}
-report: experiments.studies.coco.sachs.script
+  sets: {use: experiments.studies.coco.sachs.script.confounded_set}
+report: experiments.studies.coco.sachs.figures.script

@@ -31,6 +31,6 @@ panels:
       100 rows a condition: {n_rows: 100}
 compute:
   repeated_values: {use: experiments.paper.illustrations.repeated_values}
-report: experiments.studies.coco.sachs.sensitivity
+report: experiments.studies.coco.sachs.figures.sensitivity
 quick:
   panels: {levels: null}

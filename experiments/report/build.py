@@ -32,7 +32,7 @@ MOVED_MODULES = {
     "experiments.paper.reports.claims": "experiments.studies.claims.overview",
     "experiments.paper.reports.cnf": "experiments.studies.cnf.figures",
     "experiments.paper.reports.kci": "experiments.studies.coco.kci",
-    "experiments.paper.reports.sachs": "experiments.studies.coco.sachs",
+    "experiments.paper.reports.sachs": "experiments.studies.coco.sachs.figures",
     "experiments.paper.reports.switches": "experiments.studies.coco.switches",
     "experiments.paper.reports.synthetic": "experiments.studies.coco.synthetic",
     "experiments.paper.reports.theory": "experiments.studies.theory.shares",

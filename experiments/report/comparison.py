@@ -6,8 +6,9 @@ import pandas as pd
 
 from coco.wording import counted, listed
 from experiments.report.section import Section
-from experiments.report.statistics import mark_best, means, paired, wide
+from experiments.report.statistics import mark_best, means, paired
 from experiments.report.styles import Style, title
+from experiments.report.tables import wide
 
 INTERVALS = "Means with 95% intervals."
 BOLD = (

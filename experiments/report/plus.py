@@ -7,7 +7,8 @@ from coco.stats.multiple_testing import holm
 from experiments.report.comparison import method_table
 from experiments.report.section import Section
 from experiments.report.standard import Row, curve_figure
-from experiments.report.statistics import interval_text, means, paired, wide
+from experiments.report.statistics import means, paired
+from experiments.report.tables import interval_text, wide
 
 LEVEL = 0.05
 

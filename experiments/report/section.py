@@ -16,9 +16,10 @@ from coco.knowledge import Truth
 from coco.outputs.escape import csv_text, for_terminal
 from experiments.harness.store import Store
 from experiments.report.given import given_to_methods
+from experiments.report.latex import latex
 from experiments.report.results import Results
 from experiments.report.styles import Style, styles_of
-from experiments.report.tables import Cells, cells_of, latex, markdown
+from experiments.report.tables import Cells, cells_of, markdown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

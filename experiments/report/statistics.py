@@ -12,8 +12,7 @@ from coco.arrays import Floats
 from coco.metrics import METRICS
 from coco.stats.multiple_testing import holm
 from experiments.harness.store import MEASURES
-from experiments.report.styles import FLOOR, Style, title, value_text
-from experiments.report.tables import COUNT, Bold
+from experiments.report.styles import FLOOR, Style, value_text
 
 LEVEL = 0.05
 UPPER_TAIL = 1 - LEVEL / 2
@@ -116,49 +115,6 @@ def interval(values: ArrayLike) -> tuple[float, float, float]:
     return float(mean), float(low), float(high)
 
 
-def interval_text(mean: float, low: float, high: float, digits: str = "z.2f") -> str:
-    """Return a text such as "0.50 [0.25, 0.75]"."""
-    if np.isnan(mean):
-        return "–"
-    return f"{mean:{digits}}" if np.isnan(low) else f"{mean:{digits}} [{low:{digits}}, {high:{digits}}]"
-
-
-def wide(summary: pd.DataFrame, styles: Mapping[str, Style], across: str = "metric") -> pd.DataFrame:
-    """Return a summary as texts for reading, with a column for each value of `across`.
-
-    The table says what each method was given. Its column n holds the largest count of a row, and a cell
-    that rests on fewer runs gives its own. Cells that `mark_best` marked are bold.
-    """
-    keys = [name for name in summary.columns if name not in (*ESTIMATE, "best", across)]
-    if across != "metric" and summary["metric"].nunique() == 1 and len(keys) > 1:
-        keys.remove("metric")
-    given = {style.label: style.given for style in styles.values() if style.given}
-
-    def text(key: str, value: Any) -> str:
-        if key == "method" and value in styles:
-            return styles[value].label
-        return title(value) if key == "metric" else value_text(value)
-
-    estimates: dict[tuple[str, ...], dict[str, Any]] = {}
-    for row in summary.to_dict("records"):
-        place = tuple(text(key, row[key]) for key in keys)
-        estimates.setdefault(place, {})[text(across, row[across])] = row
-    columns = list(dict.fromkeys(column for cells in estimates.values() for column in cells))
-    rows = []
-    for place, cells in estimates.items():
-        count = max(cell["n"] for cell in cells.values())
-        rows.append(
-            [*place, count, *(_cell(cells[name], count) if name in cells else "" for name in columns)]
-        )
-    if given and across == "method":
-        rows.insert(0, ["Given", *[""] * len(keys), *(given.get(name, "") for name in columns)])
-    table = pd.DataFrame(rows, columns=[*map(title, keys), COUNT, *columns], dtype=object)
-    if given and "method" in keys:
-        position = keys.index("method")
-        table.insert(position + 1, "Given", [given.get(row[position], "") for row in rows], True)
-    return table
-
-
 def chance_floor(runs: pd.DataFrame) -> pd.DataFrame:
     """Return the runs that calling every pair confounded would give. They follow from the truths alone."""
     floor = runs[runs["pairs"].notna()]
@@ -190,17 +146,6 @@ def _not_behind(scores: pd.DataFrame) -> list[str]:
     statistics = (gaps.mean() / gaps.sem()).clip(lower=0)
     pvalues = np.nan_to_num(2 * stdtr(gaps.count().to_numpy() - 1, -statistics.to_numpy()), nan=1)
     return [leader, *gaps.columns[holm(pvalues) >= LEVEL]]
-
-
-def _cell(estimate: Mapping[str, Any], usual_count: int) -> str:
-    metric, count, failed = estimate["metric"], estimate["n"], estimate["failed"]
-    digits = "z.0f" if metric == "peak_mb" else "z.3f" if metric in MEASURES else "z.2f"
-    text = interval_text(estimate["mean"], estimate["low"], estimate["high"], digits)
-    if failed:
-        text += f" ({failed} of {failed + count} failed)"
-    elif 0 < count < usual_count:
-        text += f" (n={count})"
-    return Bold(text) if estimate.get("best") else text
 
 
 def _moments(runs: pd.DataFrame, keys: Sequence[str], metric: str) -> tuple[pd.DataFrame, pd.Series]:

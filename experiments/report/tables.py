@@ -1,40 +1,21 @@
-"""A table of texts as Markdown, and as LaTeX that fits the page."""
+"""Tables of text: their cells, the layout of a summary, and Markdown."""
 
 import re
-import textwrap
-import unicodedata
+from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from coco.outputs.escape import for_latex, for_markdown
+from coco.outputs.escape import for_markdown
+from experiments.harness.store import MEASURES
+from experiments.report.statistics import ESTIMATE
+from experiments.report.styles import Style, title, value_text
 
 Cells = list[list[str]]  # the header comes first
 
 COUNT = "n"  # the last of the columns that name a row
 INTERVAL = r"[-+\d.e]+, [-+\d.e]+"
-SYMBOLS = {"−": "-", "×": r"\times", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "±": r"\pm", "≠": r"\neq"}
-SYMBOLS |= {"→": r"\to", "←": r"\gets", "↔": r"\leftrightarrow", "²": "^2", "³": "^3", "∈": r"\in"}
-SYMBOLS |= {
-    letter: "\\" + (str.title if letter.isupper() else str.lower)(unicodedata.name(letter).split()[-1])
-    for letter in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ"
-} | {"λ": r"\lambda", "Λ": r"\Lambda"}
-
-# LaTeX tables are laid out in 8 pt Computer Modern, for a text block of 6.5 by 8.5 inches.
-PAGE_POINTS, PAGE_LINES = 460, 60
-GAP_POINTS = 7
-LINE_LETTERS = (90, 70, 55, 45, 38, 32, 27, 23, 19, 16, 13, 10)  # tried in turn, until the table fits
-# A page that is narrower still gets the table scaled down, if the document loads graphicx.
-TABULAR = r"""\noindent\begingroup\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{3.5pt}%%
-\providecommand{\resizebox}[3]{#3}\def\cell#1{\begin{tabular}[t]{@{}l@{}}#1\end{tabular}}%%
-\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{\begin{tabular}{@{}%(columns)s@{}}
-\toprule
-%(header)s \\
-\midrule
-%(body)s
-\bottomrule
-\end{tabular}}\endgroup
-"""
 
 
 class Bold(str):
@@ -55,81 +36,58 @@ def markdown(cells: Cells) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(cells[0]), *lines[1:], ""])
 
 
-def latex(cells: Cells) -> str:
-    """Return the table for the booktabs package. What does not fit one page goes on in further tabulars."""
-    tabulars = []
-    for part in _split_columns(cells):
-        letters = next((count for count in LINE_LETTERS if _fits(part, count)), LINE_LETTERS[-1])
-        header, *body = part
-        for rows in _split_rows(body, letters):
-            tabulars.append(_tabular(header, rows, letters))
-    return "\n\\medskip\n".join(tabulars)
+def interval_text(mean: float, low: float, high: float, digits: str = "z.2f") -> str:
+    """Return a text such as "0.50 [0.25, 0.75]"."""
+    if np.isnan(mean):
+        return "–"
+    return f"{mean:{digits}}" if np.isnan(low) else f"{mean:{digits}} [{low:{digits}}, {high:{digits}}]"
 
 
-def _split_columns(cells: Cells) -> list[Cells]:
-    """Return as few parts as fit the page. Each repeats the columns that name a row."""
-    header = cells[0]
-    repeated = header.index(COUNT) + 1 if COUNT in header else 1
-    others = len(header) - repeated
-    parts = [cells]
-    for count in range(2, others + 1):
-        if all(_fits(part, LINE_LETTERS[-1]) for part in parts):
-            break
-        size = -(-others // count)
-        starts = range(repeated, len(header), size)
-        parts = [[row[:repeated] + row[start : start + size] for row in cells] for start in starts]
-    return parts
+def wide(summary: pd.DataFrame, styles: Mapping[str, Style], across: str = "metric") -> pd.DataFrame:
+    """Return a summary as texts for reading, with a column for each value of `across`.
+
+    The table says what each method was given. Its column n holds the largest count of a row, and a cell
+    that rests on fewer runs gives its own. Cells that `mark_best` marked are bold.
+    """
+    keys = [name for name in summary.columns if name not in (*ESTIMATE, "best", across)]
+    if across != "metric" and summary["metric"].nunique() == 1 and len(keys) > 1:
+        keys.remove("metric")
+    given = {style.label: style.given for style in styles.values() if style.given}
+
+    def text(key: str, value: Any) -> str:
+        if key == "method" and value in styles:
+            return styles[value].label
+        return title(value) if key == "metric" else value_text(value)
+
+    estimates: dict[tuple[str, ...], dict[str, Any]] = {}
+    for row in summary.to_dict("records"):
+        place = tuple(text(key, row[key]) for key in keys)
+        estimates.setdefault(place, {})[text(across, row[across])] = row
+    columns = list(dict.fromkeys(column for cells in estimates.values() for column in cells))
+    rows = []
+    for place, cells in estimates.items():
+        count = max(cell["n"] for cell in cells.values())
+        rows.append(
+            [*place, count, *(_cell(cells[name], count) if name in cells else "" for name in columns)]
+        )
+    if given and across == "method":
+        rows.insert(0, ["Given", *[""] * len(keys), *(given.get(name, "") for name in columns)])
+    table = pd.DataFrame(rows, columns=[*map(title, keys), COUNT, *columns], dtype=object)
+    if given and "method" in keys:
+        position = keys.index("method")
+        table.insert(position + 1, "Given", [given.get(row[position], "") for row in rows], True)
+    return table
 
 
-def _split_rows(rows: Cells, letters: int) -> list[Cells]:
-    pages: list[Cells] = [[]]
-    used = 0.0
-    for row in rows:
-        height = max(len(_lines(cell, letters)) for cell in row) + 0.3  # with the space below it
-        if pages[-1] and used + height > PAGE_LINES - 6:  # the header and rules take the rest
-            pages.append([])
-            used = 0
-        pages[-1].append(row)
-        used += height
-    return pages
-
-
-def _fits(cells: Cells, letters: int) -> bool:
-    widths = [
-        max(_points(line) for cell in set(column) for line in _lines(cell, letters))
-        for column in zip(*cells, strict=True)
-    ]
-    return sum(widths) + GAP_POINTS * (len(widths) - 1) <= PAGE_POINTS
-
-
-def _lines(cell: str, letters: int) -> list[str]:
-    """Break a cell at spaces, but not inside an interval."""
-    joined = re.sub(rf"\[{INTERVAL}\]", lambda match: match[0].replace(" ", "\N{NO-BREAK SPACE}"), cell)
-    lines = textwrap.wrap(joined, letters, break_long_words=False, break_on_hyphens=False)
-    return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines] or [""]
-
-
-def _points(line: str) -> float:
-    """Estimate the printed width of a line, erring on the wide side."""
-    narrow = sum(letter in " .,:;[]il" for letter in line)
-    broad = sum(letter.isupper() or letter in "mw-+=%<>" or not letter.isascii() for letter in line)
-    return 2.7 * narrow + 6.6 * broad + 4.4 * (len(line) - narrow - broad)
-
-
-def _tabular(header: list[str], rows: Cells, letters: int) -> str:
-    wrapped = any(len(_lines(cell, letters)) > 1 for row in rows for cell in row)
-    ending = r" \\ \addlinespace[2.5pt]" if wrapped else r" \\"
-    head, *body = (" & ".join(_latex_cell(cell, letters) for cell in row) for row in (header, *rows))
-    separated = "\n".join(row + ending for row in body)
-    return TABULAR % {"columns": "l" * len(header), "header": head, "body": separated}
-
-
-def _latex_cell(cell: str, letters: int) -> str:
-    lines = [_latex(line) for line in _lines(cell, letters)]
-    if isinstance(cell, Bold):  # the mean alone, so that the column keeps its width
-        mean, space, rest = lines[0].partition(" ")
-        lines[0] = rf"\textbf{{{mean}}}{space}{rest}"
-    return lines[0] if len(lines) == 1 else r"\cell{" + r"\\".join(lines) + "}"
+def _cell(estimate: Mapping[str, Any], usual_count: int) -> str:
+    metric, count, failed = estimate["metric"], estimate["n"], estimate["failed"]
+    digits = "z.0f" if metric == "peak_mb" else "z.3f" if metric in MEASURES else "z.2f"
+    text = interval_text(estimate["mean"], estimate["low"], estimate["high"], digits)
+    if failed:
+        text += f" ({failed} of {failed + count} failed)"
+    elif 0 < count < usual_count:
+        text += f" (n={count})"
+    return Bold(text) if estimate.get("best") else text
 
 
 def _text(cell: Any) -> str:
@@ -146,8 +104,3 @@ def _markdown(cell: str) -> str:
     """An interval's brackets need no escape, and read better without."""
     text = re.sub(rf"\\\[({INTERVAL})\\\](?!\()", r"[\1]", for_markdown(cell))
     return f"**{text}**" if isinstance(cell, Bold) else text
-
-
-def _latex(text: str) -> str:
-    signed = re.sub(r"(?<![\w.])-(?=\d)", "−", text).replace('"', "”")  # the default font has no straight one
-    return "".join(f"${SYMBOLS[letter]}$" if letter in SYMBOLS else letter for letter in for_latex(signed))

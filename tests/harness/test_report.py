@@ -16,10 +16,11 @@ from coco.metrics import evaluate
 from experiments.harness.store import Store
 from experiments.report.comparison import who_leads
 from experiments.report.drawing import curves, legend, new_figure
+from experiments.report.latex import latex
 from experiments.report.section import load_section
-from experiments.report.statistics import chance_floor, interval, mark_best, means, paired, wide
+from experiments.report.statistics import chance_floor, interval, mark_best, means, paired
 from experiments.report.styles import FLOOR, Style, styles_of
-from experiments.report.tables import cells_of, latex, markdown
+from experiments.report.tables import cells_of, markdown, wide
 
 FORMAT_1 = Path(__file__).with_name("format1.sqlite")  # never regenerate it: it stands for users' stores
 FORMAT_1_RUNS = {

@@ -10,9 +10,9 @@ from coco.outputs.escape import for_plot
 from coco.wording import listed
 from experiments.report.drawing import new_figure
 from experiments.report.section import Section
-from experiments.report.statistics import interval_text, mark_best, means, paired
+from experiments.report.statistics import mark_best, means, paired
 from experiments.report.styles import MARKERS, SPARE_COLOURS, Style
-from experiments.report.tables import Bold
+from experiments.report.tables import Bold, interval_text
 from experiments.studies.arena.rows import beside, differing, read_published, stored_rows
 from experiments.studies.arena.scores import repetitions
 from experiments.studies.arena.tasks import SECTION_OF

@@ -8,7 +8,7 @@ from coco.wording import listed
 from experiments.report.section import Section
 from experiments.studies.claims.coco_synthetic import JCI_FCI
 from experiments.studies.claims.verdicts import IN_PART, Claim, holds_if
-from experiments.studies.coco.sachs import pair_counts
+from experiments.studies.coco.sachs.counts import pair_counts
 
 METHOD = "coco_oracle_dag"
 ALPHA = 0.05

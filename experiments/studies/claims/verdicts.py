@@ -8,7 +8,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from coco.wording import counted
-from experiments.report.statistics import UPPER_TAIL, interval, interval_text
+from experiments.report.statistics import UPPER_TAIL, interval
+from experiments.report.tables import interval_text
 
 HOLDS, IN_PART, FAILS, UNCLEAR, NOT_RUN = "holds", "holds in part", "does not hold", "unclear", "not run"
 READING = "Our reading"  # a column of typed explanations, which no run tested

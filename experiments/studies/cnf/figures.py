@@ -7,8 +7,9 @@ from experiments.report.comparison import INTERVALS, method_table
 from experiments.report.drawing import curves, legend, new_figure
 from experiments.report.section import Section
 from experiments.report.standard import Row, curve_figure
-from experiments.report.statistics import means, wide
+from experiments.report.statistics import means
 from experiments.report.styles import DASHES, MARKERS, Style
+from experiments.report.tables import wide
 
 ZERO = 1e-12  # nats; below it lies only rounding
 CASE_COLOURS = ("#88CCEE", "#44AA99", "#999933", "#332288", "#CC6677", "#AA4499")  # Paul Tol's muted scheme

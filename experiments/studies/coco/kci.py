@@ -4,8 +4,9 @@ import pandas as pd
 
 from experiments.report.comparison import INTERVALS
 from experiments.report.section import Section
-from experiments.report.statistics import means, paired, wide
-from experiments.studies.coco.sachs import counts_table
+from experiments.report.statistics import means, paired
+from experiments.report.tables import wide
+from experiments.studies.coco.sachs.counts import counts_table
 from experiments.studies.coco.shift_rates import shifts_table
 
 SUFFIX = "_kci"  # a method's name with it is the same method on the kernel tests

@@ -9,7 +9,8 @@ from coco.knowledge import Partition, Truth
 from coco.partitions import labelled
 from experiments.report.comparison import INTERVALS
 from experiments.report.section import Section
-from experiments.report.statistics import means, wide
+from experiments.report.statistics import means
+from experiments.report.tables import wide
 
 RATES = ("Own shifts found", "Latent's shifts found", "False shifts")
 

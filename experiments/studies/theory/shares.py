@@ -3,7 +3,8 @@
 import pandas as pd
 
 from experiments.report.section import Section
-from experiments.report.statistics import interval, interval_text
+from experiments.report.statistics import interval
+from experiments.report.tables import interval_text
 
 CHECKS = {
     "lemma_3_1_level": "Lemma 3.1: the Z-test rejects",

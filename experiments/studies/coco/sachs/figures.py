@@ -1,12 +1,8 @@
 """CoCo's Figs. 3, 6 and 7, the Sachs study and its sensitivity."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from coco.detection import Detection
-from coco.knowledge import Truth, pairs_within
 from coco.outputs.escape import for_plot
 from coco.outputs.tables import shift_table
 from experiments.harness.sachs import CONDITIONS, VARIABLES
@@ -15,18 +11,9 @@ from experiments.report.drawing import legend, new_figure
 from experiments.report.section import Section
 from experiments.report.styles import Style, title
 from experiments.studies.coco.partition_grid import partition_grid
-from experiments.studies.coco.sachs_network import OUTCOMES, draw_pairs, draw_reference, pair_outcomes
+from experiments.studies.coco.sachs.counts import counts_table, pair_counts
+from experiments.studies.coco.sachs.network import OUTCOMES, draw_pairs, draw_reference, pair_outcomes
 
-COUNTS = {
-    "true": "Confounded pairs",
-    "found": "Found",
-    "spurious": "Other pairs flagged",
-    "undecided": "Undecided",
-    "raf_mek": "Raf–Mek flagged",
-    "groups": "Mechanisms a variable",
-    "f1": "F1",
-    "mcc": "MCC",
-}
 HATCHES = {"found": "", "missed": "....", "spurious": "////"}  # for print in grey
 PANELS_ACROSS = 3
 VISIBLE = len(VARIABLES) - 1
@@ -120,43 +107,6 @@ def script(section: Section) -> None:
             }
         )
         section.table(name, shown, "CoCo-G*, given the graph. One data set, so there are no intervals.", sets)
-
-
-def pair_counts(section: Section, runs: pd.DataFrame) -> pd.DataFrame:
-    """Return the finished runs, with the columns of COUNTS."""
-    done, rows = runs[runs["status"] == "ok"].reset_index(drop=True), []
-    for run, dataset in zip(done["run"], done["dataset"], strict=True):
-        rows.append(_counts(section.prediction(run), section.truth(dataset)))
-    return done.join(pd.DataFrame(rows, columns=[name for name in COUNTS if name not in done]))
-
-
-def counts_table(section: Section, name: str, runs: pd.DataFrame, by: list[str], caption: str) -> None:
-    """Add a table of the pairs that each method found, missed and wrongly flagged."""
-    counts = pair_counts(section, runs)
-    by = [*by, "method"]
-    summary = counts.groupby(by, sort=False, dropna=False)[list(COUNTS)].mean().reset_index()
-    shown = summary.assign(method=[section.styles[method].label for method in summary["method"]]).round(2)
-    shown.insert(len(by), "given", [section.styles[method].given for method in summary["method"]])
-    shown["raf_mek"] = [
-        {0: "no", 1: "yes"}.get(share, f"{share:.0%}" if share > 0 else "–") for share in summary["raf_mek"]
-    ]
-    shown = shown.rename(columns=lambda column: COUNTS.get(column, title(column).capitalize()))
-    section.table(name, shown, caption, summary)
-
-
-def _counts(detection: Detection, truth: Truth) -> dict[str, float]:
-    if not truth.latents:  # the authors' script leaves PKC in
-        truth = replace(truth, confounded=pairs_within([truth.graph.children("PKC")]))
-    raf_mek = [finding.confounded for finding in detection.findings if finding.pair == {"Raf", "Mek"}]
-    partitions = detection.partitions
-    return {
-        "true": len(truth.confounded),
-        "found": len(detection.flagged & truth.confounded),
-        "spurious": len(detection.flagged - truth.confounded),
-        "undecided": sum(bool(finding.note) for finding in detection.findings),
-        "raf_mek": float(raf_mek[0]) if raf_mek else np.nan,
-        "groups": float(np.mean([len(groups) for groups in partitions.values()])) if partitions else np.nan,
-    }
 
 
 def _heading(style: Style) -> str:

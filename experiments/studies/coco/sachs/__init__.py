@@ -1,0 +1,1 @@
+"""The CoCo paper's study of the protein signalling data of Sachs et al. (2005)."""
