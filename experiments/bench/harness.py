@@ -13,7 +13,7 @@ from baselines.chance import AllPairs
 from experiments.bench.measuring import command, detection, table, timed
 from experiments.harness.config.catalogue import Catalogue
 from experiments.harness.config.compose import experiments_of, for_hydra
-from experiments.harness.run.plan import plan_of
+from experiments.harness.plan.planner import plan_of
 from experiments.harness.run.runner import compute
 from experiments.harness.store import Store
 from synth.eq3 import Eq3

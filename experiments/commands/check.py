@@ -17,7 +17,7 @@ def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     # Imported late, so that help and usage errors come at once.
     from coco.outputs.escape import for_terminal
-    from experiments.harness.check import generators, methods, probes
+    from experiments.harness.check import checking, generators, methods
     from experiments.harness.config.catalogue import Catalogue
     from experiments.harness.config.experiment import Limits
 
@@ -27,11 +27,11 @@ def main(argv: list[str]) -> int:
     limits = Limits(arguments.time_limit, arguments.memory_limit)
     if catalogue.is_generator(name):
         _, generator = catalogue.generator({"use": name, **parameters})
-        results = probes.breaches(generator, generators.CHECKS, search_path(), limits)
+        results = checking.breaches(generator, generators.CHECKS, search_path(), limits)
     else:
         method = catalogue.method(name, parameters)
         subject = methods.Subject(method.detector, method.knowledge)
-        results = probes.breaches(subject, methods.CHECKS, search_path(), limits)
+        results = checking.breaches(subject, methods.CHECKS, search_path(), limits)
     failed = 0
     for promise, breach in results:
         line = f"FAILED  {promise}\n        {breach}" if breach else f"ok      {promise}"

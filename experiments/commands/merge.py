@@ -28,7 +28,7 @@ def main(argv: list[str]) -> int:
     if Store(out).path.exists():
         raise InputError(f"{out} already holds results. Name a new folder first, and then those to merge.")
     merger = Merger([Store.open(folder.expanduser()) for folder in dict.fromkeys(arguments.folders)])
-    store = Store.create(out, [CONFLICTS, *map(file_name, merger.layouts)])
+    store = Store.create(out, [CONFLICTS, *map(file_name, merger.manifests)])
     merger.write_to(store)
     if merger.conflicts:
         (out / CONFLICTS).write_text(csv_text(pd.DataFrame(merger.conflicts)), encoding="utf-8", newline="")

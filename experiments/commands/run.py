@@ -36,8 +36,8 @@ def main(argv: list[str]) -> int:
     # Imported late, so that help and usage errors come at once.
     from experiments.harness.config import compose
     from experiments.harness.config.catalogue import Catalogue
+    from experiments.harness.plan.planner import plan_of
     from experiments.harness.run import launch
-    from experiments.harness.run.plan import plan_of
     from experiments.harness.run.pool import worker_count
     from experiments.harness.run.runner import compute
     from experiments.harness.store import Store
@@ -57,17 +57,17 @@ def main(argv: list[str]) -> int:
     for experiment in experiments:
         plan.check_used(experiment)
     launcher = launch.chosen_launcher(overrides, arguments.multirun)
-    store = Store.create(folder, [launch.LAUNCHER_FOLDER, *map(file_name, plan.layouts)])
-    store.save_layouts(plan.layouts, plan.fingerprints.codes.values())
+    store = Store.create(folder, [launch.LAUNCHER_FOLDER, *map(file_name, plan.manifests)])
+    store.save_manifests(plan.manifests, plan.fingerprints.codes.values())
     if launcher:
         launch.through_launcher(launcher, overrides, plan, store)
         plan = plan.tuned(store)
     else:
         plan = compute(plan, store, jobs=first.jobs, dask=first.dask)
-    store.save_layouts(plan.layouts, ())  # another command may have put its own there meanwhile
+    store.save_manifests(plan.manifests, ())  # another command may have put its own there meanwhile
 
     report = write_report(store, worker_count(first.jobs))
-    _show(report, list(plan.layouts))
+    _show(report, list(plan.manifests))
     lacking = len({key for job in plan.jobs.values() for key in job.runs} - store.finished())
     if lacking:
         print(
@@ -75,7 +75,7 @@ def main(argv: list[str]) -> int:
             file=sys.stderr,
         )
     print(f"Wrote {report.page}")
-    undrawn = any(section.problem for section in report.sections if section.name in plan.layouts)
+    undrawn = any(section.problem for section in report.sections if section.name in plan.manifests)
     return INCOMPLETE if lacking or undrawn else 0
 
 

@@ -34,12 +34,12 @@ def main(argv: list[str]) -> int:
     require_count("seed", seed, 0)
     if not isinstance(name, str):
         raise InputError(f"generator must be a name, not {name!r}.")
-    recipe, generator = Catalogue().generator({"use": name, **settings})
+    factory, generator = Catalogue().generator({"use": name, **settings})
     folder = options.out.expanduser()
     check_free(folder, DATASET_FILES, overwrite=options.overwrite)
 
     dataset = generator.sample(default_rng(seed))
-    texts = dataset_texts(dataset, {"generator": name, "seed": seed, "settings": recipe.setting()})
+    texts = dataset_texts(dataset, {"generator": name, "seed": seed, "settings": factory.setting()})
     write_files(folder, texts, overwrite=options.overwrite)
     data = dataset.data
     print(

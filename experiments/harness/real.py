@@ -7,7 +7,7 @@ from typing import Any
 
 from coco.errors import InputError
 from coco.inputs.load import load_inputs
-from experiments.harness.files import content_digest
+from experiments.harness.fingerprint.hashing import content_digest
 from experiments.harness.hiding import Hiding, Study
 
 

@@ -14,9 +14,9 @@ from joblib import Parallel, delayed
 from coco.errors import InputError
 from coco.outputs.escape import csv_text, for_terminal
 from coco.wording import listed
-from experiments.harness.config.recipe import locate
-from experiments.harness.run.worker import described
+from experiments.harness.config.factory import locate
 from experiments.harness.store import Store
+from experiments.harness.worker.server import described
 from experiments.report.audit import failures, provenance, tuning
 from experiments.report.drawing import DEFAULT_OPTIONS, FigureOptions, house_style
 from experiments.report.results import Results

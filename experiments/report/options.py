@@ -7,7 +7,7 @@ import matplotlib
 
 from coco.errors import InputError, require_choice
 from coco.metrics import METRICS
-from experiments.harness.config.recipe import locate
+from experiments.harness.config.factory import locate
 from experiments.harness.store import MEASURES
 from experiments.report.drawing import INCHES, FigureOptions
 

@@ -11,10 +11,10 @@ import pandas as pd
 from coco.detection import Detection
 from coco.knowledge import Truth
 from coco.metrics import METRICS
-from experiments.harness.config.recipe import locate
-from experiments.harness.run.worker import described
+from experiments.harness.config.factory import locate
 from experiments.harness.store import MEASURES, Store
 from experiments.harness.store.records import read_prediction, read_truth
+from experiments.harness.worker.server import described
 from experiments.report.statistics import HIGHER_IS_BETTER
 
 MISSING = "missing"  # the status of a run that was planned but has no row yet

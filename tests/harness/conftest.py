@@ -14,7 +14,7 @@ from experiments.cli import main
 from experiments.harness.config.catalogue import Catalogue
 from experiments.harness.config.compose import experiments_of, for_hydra
 from experiments.harness.config.folders import PACKAGES, use_folders
-from experiments.harness.run.plan import plan_of
+from experiments.harness.plan.planner import plan_of
 from experiments.harness.run.runner import compute
 from experiments.harness.store import MEASURES, Store
 from experiments.report.results import Results
@@ -56,8 +56,8 @@ class Desk:
     def compute(self, *overrides, out="out", jobs=1, **options):
         """The rows of a run that draws nothing."""
         plan, store = self.plan(*overrides, **options), Store.create(self.folder / out)
-        store.save_layouts(plan.layouts, plan.fingerprints.codes.values())
-        store.save_layouts(compute(plan, store, jobs=jobs).layouts, ())
+        store.save_manifests(plan.manifests, plan.fingerprints.codes.values())
+        store.save_manifests(compute(plan, store, jobs=jobs).manifests, ())
         return Results(store).all_runs()
 
     def start(self, *words, **options):

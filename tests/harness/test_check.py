@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments.harness.check import methods, probes
+from experiments.harness.check import checking, methods
 from experiments.harness.config.catalogue import Catalogue, names
 
 PAGE = (Path(__file__).parents[2] / "docs/adding-a-method.md").read_text(encoding="utf-8")
@@ -19,7 +19,7 @@ def documented_files():
 def broken_by(name):
     method = Catalogue().method(name, {})
     subject = methods.Subject(method.detector, method.knowledge)
-    outcomes = {check.__name__: probes.Probe(check, deepcopy(subject))(None) for check in methods.CHECKS}
+    outcomes = {check.__name__: checking.Probe(check, deepcopy(subject))(None) for check in methods.CHECKS}
     return {name: outcome["message"] for name, outcome in outcomes.items() if "message" in outcome}
 
 

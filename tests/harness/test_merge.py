@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments.harness.run import fingerprint
+from experiments.harness.fingerprint import code as fingerprint
 from experiments.harness.store import Store
 from experiments.harness.store.merge import Merger
 from experiments.report.results import Results
@@ -58,7 +58,7 @@ def test_other_settings_are_never_averaged_together(desk):
 
     rows, merger = merged(desk, "a", "b", "c")
 
-    assert merger.layouts["sweep"]["axes"] == {"main": ["n_latents"]} and not merger.conflicts
+    assert merger.manifests["sweep"]["axes"] == {"main": ["n_latents"]} and not merger.conflicts
     counts = rows.groupby(["method", "n_latents"]).size().to_dict()
     assert counts == {("random", 1): 2, ("random", 2): 2, ("random (c)", 1): 2}
 

@@ -20,7 +20,7 @@ def keys(plan):
 
 
 def settings(plan, *columns):
-    entries = (entry for layout in plan.layouts.values() for entry in layout["entries"])
+    entries = (entry for manifest in plan.manifests.values() for entry in manifest["entries"])
     return [tuple(entry["columns"].get(name) for name in columns) for entry in entries]
 
 
@@ -196,13 +196,13 @@ def test_a_typed_value_replaces_a_list_and_renames_a_case_that_it_overrides(desk
     plan = desk.plan("generator.n_latents=1", "generator.n_variables=6", experiment="own")
     name = "two, but generator.n_latents=1"
     assert settings(plan, "case", "n_variables", "observed_shifts") == [(name, 6, 0), (name, 6, 1)]
-    assert plan.layouts["own"]["axes"] == {"p": ["case", "n_variables", "observed_shifts"]}
+    assert plan.manifests["own"]["axes"] == {"p": ["case", "n_variables", "observed_shifts"]}
 
 
 def test_the_shipped_suites_can_be_planned(desk):
     planned = {
         name
         for suite in ("quick", "reference")
-        for name in desk.plan("size=quick", experiment=suite, small=False).layouts
+        for name in desk.plan("size=quick", experiment=suite, small=False).manifests
     }
     assert {"contexts", "real_sachs", "fig2", "kci"} <= planned <= set(names("experiment"))

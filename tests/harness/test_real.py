@@ -70,8 +70,10 @@ def test_a_graph_that_cannot_score_is_refused(desk, table, edges, message):
 
 
 def test_without_targets_a_method_that_needs_them_is_left_out_or_if_asked_for_refused(desk, table):
-    layout = desk.plan(*REAL, experiment="real", small=False).layouts["real"]
-    assert "cnf1" not in layout["methods"] and "cnf1 needs intervention targets" in " ".join(layout["notes"])
+    manifest = desk.plan(*REAL, experiment="real", small=False).manifests["real"]
+    assert "cnf1" not in manifest["methods"] and "cnf1 needs intervention targets" in " ".join(
+        manifest["notes"]
+    )
     with pytest.raises(InputError, match="targets=FILE"):
         desk.plan(*REAL, "methods=[cnf1]", experiment="real", small=False)
 

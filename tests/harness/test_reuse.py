@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from experiments.harness.run import fingerprint
+from experiments.harness.fingerprint import code as fingerprint
 from experiments.harness.run.runner import compute
 from experiments.harness.store import Store
 
@@ -115,7 +115,7 @@ def test_a_file_edited_after_the_command_started_fails_the_run(desk):
 
 def test_the_key_covers_the_project_but_not_its_reports():
     names = set(fingerprint.project_files())
-    assert {"synth/eq3.py", "coco/metrics.py", "experiments/harness/run/tasks.py"} <= names
+    assert {"synth/eq3.py", "coco/metrics.py", "experiments/harness/worker/tasks.py"} <= names
     assert "experiments/report/build.py" not in names
 
 

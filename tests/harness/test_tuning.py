@@ -80,7 +80,7 @@ def test_a_parameter_is_chosen_on_tuning_seeds_and_reported_on_the_usual_ones(le
     assert len(levels.plan(*TUNED).tuning_jobs.keys() - set(rows["dataset"])) == 4
     table = [
         (row["parameters"]["level"], row["mean"], row["false_alarms"], row["failures"], row["chosen"])
-        for row in store.layouts()["sweep"]["tuning"]
+        for row in store.manifests()["sweep"]["tuning"]
     ]
     assert table == [(3, None, 0, 2, False), (0, 0, 0, 0, False), (2, 0, 1, 0, False), (1, 1, 0, 0, True)]
     assert "levels uses level=1" in (levels.folder / "out/report.html").read_text()

@@ -8,7 +8,7 @@ import pytest
 
 from experiments.harness.config.catalogue import Catalogue
 from experiments.harness.config.compose import experiments_of, for_hydra
-from experiments.harness.run.plan import plan_of
+from experiments.harness.plan.planner import plan_of
 from experiments.studies.claims.coco_synthetic import BEST_FCI, JCI_FCI, POOLED_FCI
 from synth.eq3 import PROTOCOLS
 

@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import numpy as np
 
-from experiments.harness.check.probes import require, require_own_randomness
+from experiments.harness.check.checking import require, require_own_randomness
 from experiments.harness.store.records import checksum, truth_text
 from synth.dataset import DataGenerator, Dataset
 

@@ -14,11 +14,11 @@ from coco.detector import ContractError, Detector, run_detector
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.knowledge import Need, Question, Truth
-from experiments.harness.check.probes import require, require_own_randomness
+from experiments.harness.check.checking import require, require_own_randomness
 from experiments.harness.config.catalogue import DAGS
-from experiments.harness.run.knowledge import knowledge_of
-from experiments.harness.run.tasks import stream
 from experiments.harness.store.records import prediction_text
+from experiments.harness.worker.knowledge import knowledge_of
+from experiments.harness.worker.tasks import stream
 from synth.dataset import Dataset
 from synth.eq3 import Eq3
 from synth.hard_interventions import HardInterventions

@@ -12,9 +12,9 @@ from omegaconf import OmegaConf
 from coco.detector import Detector
 from coco.errors import InputError, require_choice, unknown_name
 from coco.knowledge import Need
+from experiments.harness.config.factory import Factory, conform, locate, parameters
 from experiments.harness.config.folders import config_folders
 from experiments.harness.config.groups import as_input_error, group_option, plain
-from experiments.harness.config.recipe import Recipe, conform, locate, parameters
 
 if TYPE_CHECKING:
     from synth.dataset import DataGenerator
@@ -45,7 +45,7 @@ class UnmetNeedError(InputError):
 class Method:
     """A detector, what it is told, how it is shown, and the values among which tuning chooses."""
 
-    recipe: Recipe
+    factory: Factory
     detector: Detector
     knowledge: str
     label: str
@@ -85,14 +85,14 @@ class Catalogue:
         with as_input_error():
             return OmegaConf.to_container(OmegaConf.merge(inherited, spec))  # type: ignore[return-value]
 
-    def recipe(self, kind: str, spec: Mapping[str, Any]) -> Recipe:
+    def factory(self, kind: str, spec: Mapping[str, Any]) -> Factory:
         """Return the class or function that a spec names, with its checked arguments."""
         arguments = self.resolve(kind, spec)
         target = locate(arguments.pop("use"))
         for name, value in arguments.items():
             if isinstance(value, dict) and ("use" in value or "_target_" in value):
-                arguments[name] = self.recipe(kind, value)
-        return Recipe.checked(target, arguments)
+                arguments[name] = self.factory(kind, value)
+        return Factory.checked(target, arguments)
 
     def method_keys(self, spec: Mapping[str, Any]) -> list[str]:
         """Return the keys that can be set on this method."""
@@ -107,8 +107,8 @@ class Catalogue:
         shown = {key: conform(key, spec.pop(key), kind) for key, kind in RESERVED.items() if key in spec}
         if not re.fullmatch("#[0-9a-fA-F]{6}", shown.get("colour", "#000000")):
             raise InputError(f"colour must be written as '#RRGGBB', not {shown['colour']!r}.")
-        recipe = self.recipe("method", _program_spec(name, spec) if spec["use"] == PROGRAM else spec)
-        detector = recipe.build()
+        factory = self.factory("method", _program_spec(name, spec) if spec["use"] == PROGRAM else spec)
+        detector = factory.build()
         if not isinstance(detector, Detector):
             raise InputError(f"{spec['use']} is not a method: it needs `name`, `needs` and `detect`.")
         try:
@@ -118,7 +118,7 @@ class Catalogue:
         shown.setdefault("label", detector.name if "." in name else name)
         shown["knowledge"] = _knowledge(name, detector, shown.get("knowledge"))
         shown["oracle"] = shown.get("oracle", False) or Need.TRUTH in detector.needs
-        return Method(recipe, detector, **shown)
+        return Method(factory, detector, **shown)
 
     def is_generator(self, name: str) -> bool:
         """Return whether a name, or `module.Class`, stands for a generator and not for a method."""
@@ -126,13 +126,13 @@ class Catalogue:
             return hasattr(locate(name), "sample") and not hasattr(locate(name), "detect")
         return name in self.files("generator") and name not in self.files("method")
 
-    def generator(self, spec: Mapping[str, Any]) -> tuple[Recipe, "DataGenerator"]:
-        """Build a generator, and return it with its recipe."""
-        recipe = self.recipe("generator", spec)
-        generator = recipe.build()
+    def generator(self, spec: Mapping[str, Any]) -> tuple[Factory, "DataGenerator"]:
+        """Build a generator, and return it with its factory."""
+        factory = self.factory("generator", spec)
+        generator = factory.build()
         if not callable(getattr(generator, "sample", None)):
-            raise InputError(f"{recipe.target.__name__} is not a generator: it needs `sample(rng)`.")
-        return recipe, generator
+            raise InputError(f"{factory.target.__name__} is not a generator: it needs `sample(rng)`.")
+        return factory, generator
 
     def _load(self, kind: str, name: str) -> Spec:
         if (kind, name) not in self._loaded:

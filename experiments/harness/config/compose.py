@@ -19,8 +19,8 @@ from omegaconf import DictConfig, OmegaConf
 from coco.errors import InputError, require_choice, unknown_name
 from experiments.harness.config.catalogue import Catalogue
 from experiments.harness.config.experiment import Experiment, Tuning
+from experiments.harness.config.factory import Factory, conform, parameters
 from experiments.harness.config.groups import as_input_error, packaged_configs, plain, quoted, searchpath
-from experiments.harness.config.recipe import Recipe, conform, parameters
 
 MAX_POINTS = 10_000
 KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept")]
@@ -184,5 +184,5 @@ def _experiment(config: DictConfig, name: str, lines: Sequence[str], swept: tupl
     for key in ("methods", "metrics", "only"):
         if isinstance(values.get(key), str):
             values[key] = [values[key]]
-    values["tuning"] = Recipe.checked(Tuning, conform("tuning", values["tuning"], dict)).build()
-    return Recipe.checked(Experiment, values | {"name": name, "typed": typed, "swept": swept}).build()
+    values["tuning"] = Factory.checked(Tuning, conform("tuning", values["tuning"], dict)).build()
+    return Factory.checked(Experiment, values | {"name": name, "typed": typed, "swept": swept}).build()

@@ -8,7 +8,7 @@ from typing import Any
 
 from coco.errors import InputError, require_choice, require_count, require_probability
 from coco.metrics import METRICS
-from experiments.harness.config.recipe import Recipe, conform, locate
+from experiments.harness.config.factory import Factory, conform, locate
 from experiments.harness.store import MEASURES
 
 Setting = dict[str, Any]  # generator.n_rows → 100, method.coco.alpha → 0.01; later keys win
@@ -141,7 +141,7 @@ class Experiment:
         for name, given in (self.panels or {"main": {}}).items():
             if given is None or (self.only and name not in self.only):
                 continue
-            panel: Panel = Recipe.checked(Panel, conform(f"Panel {name}", given, dict)).build()
+            panel: Panel = Factory.checked(Panel, conform(f"Panel {name}", given, dict)).build()
             methods = self.methods if panel.methods is None or "methods" in self.typed else panel.methods
             for case, changes in (panel.cases or {None: {}}).items():
                 if changes is None:

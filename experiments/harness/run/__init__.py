@@ -1,1 +1,1 @@
-"""From experiments to finished runs: the plan, the workers, and the ways to spread them."""
+"""Executes a plan on this machine, on a Dask cluster or through one of Hydra's launchers."""

@@ -19,11 +19,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from coco.errors import InputError
-from experiments.harness.files import content_digest
-from experiments.harness.run.fingerprint import digest, project_files
-from experiments.harness.run.jobs import Finished, Job, Step
+from experiments.harness.fingerprint.code import digest, project_files
+from experiments.harness.fingerprint.hashing import content_digest
+from experiments.harness.plan.jobs import Finished, Job, Step
 from experiments.harness.run.pool import SECONDS_BETWEEN_SAVES
-from experiments.harness.run.supervisor import Worker
+from experiments.harness.worker.supervisor import Worker
 
 SECONDS_TO_CONNECT = 10
 SECONDS_TO_WAIT_FOR_WORKERS = 600

@@ -19,8 +19,8 @@ from experiments.harness.config.catalogue import Catalogue
 from experiments.harness.config.compose import experiments_of, is_for_launcher, launcher_config
 from experiments.harness.config.folders import import_from, search_path
 from experiments.harness.config.groups import packaged_configs, quoted, searchpath
-from experiments.harness.run.fingerprint import Fingerprints
-from experiments.harness.run.plan import Plan
+from experiments.harness.fingerprint.code import Fingerprints
+from experiments.harness.plan.planner import Plan
 from experiments.harness.run.runner import compute
 from experiments.harness.store import Store
 

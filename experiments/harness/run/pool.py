@@ -7,8 +7,8 @@ from queue import SimpleQueue
 from joblib import cpu_count
 
 from coco.errors import InputError
-from experiments.harness.run.jobs import Finished, Job
-from experiments.harness.run.supervisor import Worker
+from experiments.harness.plan.jobs import Finished, Job
+from experiments.harness.worker.supervisor import Worker
 
 SECONDS_BETWEEN_SAVES = 0.1
 

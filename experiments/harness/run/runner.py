@@ -13,10 +13,10 @@ from tqdm import tqdm
 from coco.outputs.escape import for_terminal
 from coco.wording import counted
 from experiments.harness.config.folders import search_path
-from experiments.harness.files import content_digest
+from experiments.harness.fingerprint.hashing import content_digest
+from experiments.harness.plan.jobs import Finished, Job
+from experiments.harness.plan.planner import Plan
 from experiments.harness.run.cluster import on_dask
-from experiments.harness.run.jobs import Finished, Job
-from experiments.harness.run.plan import Plan
 from experiments.harness.run.pool import on_this_machine, worker_count
 from experiments.harness.store import Store
 
@@ -33,7 +33,7 @@ def compute(plan: Plan, store: Store, *, jobs: int | None, dask: str | None = No
         print("Tuning. ", end="", file=sys.stderr)
         _compute_jobs(plan.tuning_jobs.values(), store, spread)
         plan = plan.tuned(store)
-        store.save_layouts({}, plan.fingerprints.codes.values())
+        store.save_manifests({}, plan.fingerprints.codes.values())
     _compute_jobs(plan.jobs.values(), store, spread)
     return plan
 

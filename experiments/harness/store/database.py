@@ -11,7 +11,7 @@ from typing import Any
 
 from coco.errors import InputError
 from coco.metrics import METRICS
-from experiments.harness.store.damage import damaged_rows
+from experiments.harness.store.integrity import damaged_rows
 
 FORMAT = 1
 APPLICATION = int.from_bytes(b"CoCo")
@@ -90,13 +90,13 @@ class Store:
     def path(self) -> Path:
         return self.folder / "results.sqlite"
 
-    def save_layouts(self, layouts: dict[str, dict[str, Any]], codes: Iterable[Any]) -> None:
+    def save_manifests(self, manifests: dict[str, dict[str, Any]], codes: Iterable[Any]) -> None:
         """Replace what these experiments' reports show, and record the code behind their runs."""
         with self._connect() as connection:
-            for name, layout in layouts.items():  # two statements, as older SQLite has no upsert
+            for name, manifest in manifests.items():  # two statements, as older SQLite has no upsert
                 connection.execute("INSERT OR IGNORE INTO experiments VALUES (?, '')", [name])
                 connection.execute(
-                    "UPDATE experiments SET layout = ? WHERE name = ?", [json.dumps(layout), name]
+                    "UPDATE experiments SET layout = ? WHERE name = ?", [json.dumps(manifest), name]
                 )
             connection.executemany(
                 "INSERT OR IGNORE INTO code VALUES (?, ?, ?)",
@@ -127,10 +127,12 @@ class Store:
         has_data = "dataset IS NULL OR dataset IN (SELECT key FROM datasets)"
         return {key for (key,) in self.select(f"SELECT key FROM runs WHERE status = 'ok' AND ({has_data})")}
 
-    def layouts(self) -> dict[str, dict[str, Any]]:
+    def manifests(self) -> dict[str, dict[str, Any]]:
         """Return what each experiment's report shows, by its name."""
         rows = self.select("SELECT name, layout FROM experiments ORDER BY rowid")
-        return {name: json.loads(layout) for name, layout in rows}
+        return {name: json.loads(manifest) for name, manifest in rows}
+
+    layouts, save_layouts = manifests, save_manifests
 
     def code_keys(self) -> set[str]:
         """Return the keys of the code behind the stored runs. There are none where there is no store yet."""

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from coco.wording import counted
-from experiments.harness.run.fingerprint import digest
+from experiments.harness.fingerprint.code import digest
 from experiments.harness.store.database import Store
-from experiments.harness.store.merged_layout import Layout, combined_layout, point_of
+from experiments.harness.store.merged_manifest import Manifest, combined_manifest, point_of
 from experiments.harness.store.records import read_truth
 
 Row = dict[str, Any]
@@ -37,26 +37,26 @@ class Conflict:
 
 
 class Merger:
-    """The rows of all sources, and one layout for each experiment. An earlier source wins a conflict."""
+    """The rows of all sources, and one manifest for each experiment. An earlier source wins a conflict."""
 
     def __init__(self, sources: Sequence[Store]) -> None:
         self.tables: dict[str, dict[str, Row]] = {"code": {}, "datasets": {}, "runs": {}}
         self.conflicts: list[Conflict] = []
         self._draws: dict[str, list[str]] = defaultdict(list)  # generator and seed → distinct data sets
         self._first_copy: dict[str, str] = {}  # a data set's key → that of the first with the same data
-        versions: dict[str, dict[str, Layout]] = defaultdict(dict)
+        versions: dict[str, dict[str, Manifest]] = defaultdict(dict)
         for source in sources:
-            for name, layout in self._read(source).items():
-                versions[name][str(source.folder)] = layout
-        self.layouts = {name: self._merge(name, layouts) for name, layouts in versions.items()}
+            for name, manifest in self._read(source).items():
+                versions[name][str(source.folder)] = manifest
+        self.manifests = {name: self._merge(name, manifests) for name, manifests in versions.items()}
 
     def write_to(self, store: Store) -> None:
         """Copy every row, also those that no report shows."""
         store.save((table, row) for table, rows in self.tables.items() for row in rows.values())
-        store.save_layouts(self.layouts, ())
+        store.save_manifests(self.manifests, ())
 
-    def _read(self, source: Store) -> dict[str, Layout]:
-        """Take over a source's rows, and return its layouts with the keys that the rows have here."""
+    def _read(self, source: Store) -> dict[str, Manifest]:
+        """Take over a source's rows, and return its manifests with the keys that the rows have here."""
         self.tables["code"] |= source.rows("code")
         datasets, runs = self.tables["datasets"], self.tables["runs"]
         renamed: dict[str, str] = {}  # where one key stands for different things
@@ -70,14 +70,14 @@ class Merger:
             row |= {"key": renamed.get(key, key), "dataset": renamed.get(row["dataset"], row["dataset"])}
             if not _is_result(runs.get(row["key"])):
                 runs[row["key"]] = row
-        layouts = source.layouts()
-        for layout in layouts.values():
-            for entry in layout["entries"]:
+        manifests = source.manifests()
+        for manifest in manifests.values():
+            for entry in manifest["entries"]:
                 entry["datasets"] = [renamed.get(key, key) for key in entry["datasets"]]
                 entry["runs"] = [renamed.get(key, key) for key in entry["runs"]]
-            for step in layout["computed"]:
+            for step in manifest["computed"]:
                 step["run"] = renamed.get(step["run"], step["run"])
-        return layouts
+        return manifests
 
     def _add_dataset(self, row: Row) -> None:
         datasets, key = self.tables["datasets"], row["key"]
@@ -89,16 +89,16 @@ class Merger:
         if self._first_copy[key] == key:
             earlier.append(key)
 
-    def _merge(self, name: str, versions: dict[str, Layout]) -> Layout:
-        """Return the layout that shows each method, setting and repetition of the versions once."""
-        layout = combined_layout(versions)
+    def _merge(self, name: str, versions: dict[str, Manifest]) -> Manifest:
+        """Return the manifest that shows each method, setting and repetition of the versions once."""
+        manifest = combined_manifest(versions)
         entries: dict[tuple[Any, ...], dict[str, Any]] = {}
         computed: dict[str, dict[str, Any]] = {}
         shown_data: dict[tuple[Any, ...], str] = {}
         for source, version in versions.items():
             for entry in version["entries"]:
                 columns = entry["columns"]
-                point = (*point_of(columns, layout["axes"]), f"seed={columns['seed']}")
+                point = (*point_of(columns, manifest["axes"]), f"seed={columns['seed']}")
                 merged = entries.setdefault((point, columns["method"]), entry | {"datasets": [], "runs": []})
                 for repetition, (key, run) in enumerate(zip(entry["datasets"], entry["runs"], strict=True)):
                     dataset, problem = self._first_copy.get(key, key), None
@@ -126,10 +126,10 @@ class Merger:
                     self.conflicts.append(Conflict(name, step["name"], "", source, problem))
         count = sum(conflict.experiment == name for conflict in self.conflicts)
         if count:
-            layout["notes"].append(
+            manifest["notes"].append(
                 f"The merged folders have {counted(count, 'conflict')}; see conflicts.csv."
             )
-        return layout | {"entries": list(entries.values()), "computed": list(computed.values())}
+        return manifest | {"entries": list(entries.values()), "computed": list(computed.values())}
 
     def _improves_on(self, shown: str, run: str) -> bool:
         """Return whether a run says more: a result beats a failure, and a failure a run that is missing."""

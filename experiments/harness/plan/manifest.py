@@ -1,24 +1,24 @@
-"""An experiment's layout: what its report needs, stored as JSON beside the runs."""
+"""An experiment's manifest: what its report needs, stored as JSON beside the runs."""
 
 from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
 from experiments.harness.config.experiment import Experiment, Point, flat
-from experiments.harness.config.recipe import Recipe, cell
+from experiments.harness.config.factory import Factory, cell
 from experiments.harness.store import RESULT_COLUMNS
 
-Layout = dict[str, Any]
+Manifest = dict[str, Any]
 
 COPIED = ("title", "description", "size", "metrics", "reference", "options", "time_limit", "memory_limit")
 NOT_AXES = ("experiment", "methods", "repetitions", "only", "jobs", "time_limit", "memory_limit")
 
 
-def new_layout(experiment: Experiment, command: str) -> Layout:
-    """Return a layout that lists no run yet."""
+def new_manifest(experiment: Experiment, command: str) -> Manifest:
+    """Return a manifest that lists no run yet."""
     # An experiment's own report would average over axes that the command line added, so it gives way.
     has_added_axes = experiment.typed_grid or swept_columns(experiment)
-    layout: Layout = {key: getattr(experiment, key) for key in COPIED} | {
+    manifest: Manifest = {key: getattr(experiment, key) for key in COPIED} | {
         "report": None if has_added_axes else experiment.report,
         "command": command,
         "release": version("coco-confounding"),
@@ -31,20 +31,20 @@ def new_layout(experiment: Experiment, command: str) -> Layout:
     }
     fixed = [f"{key}={value}" for key, value in experiment.pinned.items() if key not in experiment.swept]
     if fixed:
-        add_notes(layout, [f"Set on the command line, and so in all that follows: {', '.join(fixed)}."])
-    return layout
+        add_notes(manifest, [f"Set on the command line, and so in all that follows: {', '.join(fixed)}."])
+    return manifest
 
 
-def add_notes(layout: Layout, notes: Iterable[str]) -> None:
-    """Add the notes that the layout does not have yet."""
-    layout["notes"] = list(dict.fromkeys([*layout["notes"], *map(str, notes)]))
+def add_notes(manifest: Manifest, notes: Iterable[str]) -> None:
+    """Add the notes that the manifest does not have yet."""
+    manifest["notes"] = list(dict.fromkeys([*manifest["notes"], *map(str, notes)]))
 
 
-def add_point(layout: Layout, experiment: Experiment, point: Point, generator: Recipe) -> dict[str, Any]:
+def add_point(manifest: Manifest, experiment: Experiment, point: Point, generator: Factory) -> dict[str, Any]:
     """Record the axes of the point's panel, and return the point's columns of results.csv."""
     varied = {column(key): cell(point.setting[key]) for key in point.varied} | swept_columns(experiment)
     axes = list(varied) if point.case is None else ["case", *varied]
-    layout["axes"][point.panel] = list(dict.fromkeys([*layout["axes"].get(point.panel, ()), *axes]))
+    manifest["axes"][point.panel] = list(dict.fromkeys([*manifest["axes"].get(point.panel, ()), *axes]))
     columns = {"panel": point.panel, "case": point.case, "generator": point.setting["generator.use"]}
     parameters = {column(f"generator.{key}"): value for key, value in generator.setting().items()}
     return columns | varied | parameters

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from experiments.harness.config.experiment import Limits
-from experiments.harness.run.fingerprint import Code
-from experiments.harness.run.supervisor import Outcome, Worker
-from experiments.harness.run.tasks import Task
+from experiments.harness.fingerprint.code import Code
+from experiments.harness.worker.supervisor import Outcome, Worker
+from experiments.harness.worker.tasks import Task
 
 Finished = tuple[str, Outcome]  # with the key of its data set or run
 
@@ -22,7 +22,7 @@ class Step:
     code: Code
     limits: Limits
     title: str  # for messages
-    setting: dict[str, Any]  # stored with the row, so that it can be read without any layout
+    setting: dict[str, Any]  # stored with the row, so that it can be read without any manifest
 
     def pickled_task(self) -> bytes:
         return self.task if isinstance(self.task, bytes) else pickle.dumps(self.task)

@@ -15,8 +15,8 @@ import pandas as pd
 from coco.canonical import canonical
 from coco.detector import Detector, run_detector
 from coco.metrics import evaluate
-from experiments.harness.run.knowledge import knowledge_of
 from experiments.harness.store.records import checksum, prediction_text, truth_text
+from experiments.harness.worker.knowledge import knowledge_of
 from synth.dataset import DataGenerator, Dataset
 
 DATA, GRAPH, METHOD = range(3)  # independent streams from one data set's seed

@@ -21,7 +21,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from coco.errors import InputError, unknown_name
 from experiments.harness.config.folders import import_from
-from experiments.harness.files import content_digest
+from experiments.harness.fingerprint.hashing import content_digest
 
 PLAIN_TYPES = {
     bool: "true or false",
@@ -36,13 +36,13 @@ PLAIN_TYPES = {
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Factory:
     target: Callable[..., Any]
-    arguments: Mapping[str, Any]  # only those that differ from their defaults; some are recipes
+    arguments: Mapping[str, Any]  # only those that differ from their defaults; some are factories
 
     @classmethod
-    def checked(cls, target: Callable[..., Any], arguments: Mapping[str, Any]) -> "Recipe":
-        """Return the recipe, or refuse a misspelt, missing or ill-typed argument."""
+    def checked(cls, target: Callable[..., Any], arguments: Mapping[str, Any]) -> "Factory":
+        """Return the factory, or refuse a misspelt, missing or ill-typed argument."""
         known, changed = parameters(target), {}
         for name, value in sorted(arguments.items()):
             if name not in known:
@@ -57,8 +57,8 @@ class Recipe:
         return cls(target, changed)
 
     def keywords(self) -> dict[str, Any]:
-        """Return the arguments, with nested recipes built."""
-        return {name: v.build() if isinstance(v, Recipe) else v for name, v in self.arguments.items()}
+        """Return the arguments, with nested factories built."""
+        return {name: v.build() if isinstance(v, Factory) else v for name, v in self.arguments.items()}
 
     def build(self) -> Any:
         """Call the target. Whatever it raises is bad input."""
@@ -81,7 +81,7 @@ class Recipe:
         cells: dict[str, Any] = {}
         for name, parameter in parameters(self.target).items():
             value = self.arguments.get(name, parameter.default)
-            if isinstance(value, Recipe):
+            if isinstance(value, Factory):
                 cells |= {f"{name}.{key}": inner for key, inner in value.setting().items()}
             cells[name] = cell(value)
         return cells
@@ -100,11 +100,11 @@ class Recipe:
         """Return the hashes of what `paths` holds."""
         return [content_digest(path) for path in self.paths()]
 
-    def nested(self) -> Iterator["Recipe"]:
-        """Yield this recipe and all those among its arguments."""
+    def nested(self) -> Iterator["Factory"]:
+        """Yield this factory and all those among its arguments."""
         yield self
         for value in self.arguments.values():
-            if isinstance(value, Recipe):
+            if isinstance(value, Factory):
                 yield from value.nested()
 
 
@@ -160,7 +160,7 @@ def conform(name: str, value: Any, annotation: Any) -> Any:
 
 def cell(value: Any) -> bool | int | float | str | None:
     """Return a value as a table shows it."""
-    if isinstance(value, Recipe):
+    if isinstance(value, Factory):
         return value.target.__name__
     if isinstance(value, tuple | list):
         return ", ".join(str(cell(item)) for item in value)
@@ -184,7 +184,7 @@ def _paths_in(value: Any) -> Iterator[Path]:
 
 
 def _identity(value: Any) -> Any:
-    if isinstance(value, Recipe):
+    if isinstance(value, Factory):
         return value.identity()
     if isinstance(value, Path):
         return "(file)" if value.exists() else str(value)

@@ -17,9 +17,9 @@ import psutil
 from coco.errors import InputError
 from coco.parallel import one_blas_thread
 from experiments.harness.config.folders import import_from
-from experiments.harness.run.fingerprint import Code
-from experiments.harness.run.loaded_code import LoadedCode
-from experiments.harness.run.tasks import Workspace
+from experiments.harness.fingerprint.code import Code
+from experiments.harness.fingerprint.loaded_code import LoadedCode
+from experiments.harness.worker.tasks import Workspace
 
 MB = 2**20
 MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024  # the unit of `ru_maxrss`
@@ -51,7 +51,7 @@ def serve(connection: Connection) -> None:
         except MemoryError as error:
             outcome = {"status": "out_of_memory", "message": str(error) or "Could not allocate memory."}
         except (Exception, SystemExit) as error:
-            outcome = {"status": "error", "message": described(error), "log": traceback.format_exc()}
+            outcome = {"status": "error", "message": error_summary(error), "log": traceback.format_exc()}
             if isinstance(error, subprocess.SubprocessError):
                 _show_captured(getattr(error, "stderr", None))
         # The system keeps only the largest child so far, so it is this task's only if the figure rose.
@@ -59,10 +59,13 @@ def serve(connection: Connection) -> None:
         connection.send(outcome | workspace.times | {"peak_mb": peak_mb})
 
 
-def described(error: BaseException) -> str:
+def error_summary(error: BaseException) -> str:
     """Return the error in one line, with the place where it was raised."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
+
+
+described = error_summary
 
 
 def _show_captured(output: str | bytes | None) -> None:

@@ -11,14 +11,14 @@ from coco.errors import InputError, require_choice
 from coco.knowledge import Need
 from experiments.harness.config.catalogue import Catalogue, Method, Spec, UnmetNeedError
 from experiments.harness.config.experiment import Experiment, Point, Setting, flat, under, unflat
-from experiments.harness.config.recipe import Recipe
+from experiments.harness.config.factory import Factory
 from experiments.harness.config.variants import lineage, method_specs
-from experiments.harness.run.fingerprint import Code, Fingerprints, digest, source_file
-from experiments.harness.run.jobs import Job, Step
-from experiments.harness.run.layout import Layout, add_notes, add_point, new_layout, swept_columns
-from experiments.harness.run.tasks import Computation, Sample, Trial
-from experiments.harness.run.tuning import Search, candidates, summary
+from experiments.harness.fingerprint.code import Code, Fingerprints, digest, source_file
+from experiments.harness.plan.jobs import Job, Step
+from experiments.harness.plan.manifest import Manifest, add_notes, add_point, new_manifest, swept_columns
+from experiments.harness.plan.tuning import Search, candidates, summary
 from experiments.harness.store import Store
+from experiments.harness.worker.tasks import Computation, Sample, Trial
 
 MAX_RUNS, MAX_SETTINGS = 2_000_000, 50_000
 
@@ -27,7 +27,7 @@ SearchKey = tuple[int, str]  # an experiment's position in the command, and a me
 
 @dataclass
 class Plan:
-    """The jobs of one command, and the layout of each of its experiments.
+    """The jobs of one command, and the manifest of each of its experiments.
 
     A method that is still to be tuned has runs only in `tuning_jobs`. Planning again with the `choices`
     that those runs lead to gives it its reported runs.
@@ -40,18 +40,20 @@ class Plan:
     jobs: dict[str, Job] = field(default_factory=dict)
     tuning_jobs: dict[str, Job] = field(default_factory=dict)
     searches: dict[SearchKey, Search] = field(default_factory=dict)
-    layouts: dict[str, Layout] = field(default_factory=dict)
+    manifests: dict[str, Manifest] = field(default_factory=dict)
     fingerprints: Fingerprints = field(default_factory=Fingerprints)
     _built: dict[str, Any] = field(default_factory=dict)
     _used: set[str] = field(default_factory=set)  # methods, and the variants that they build on
     _runs: int = 0
 
+    layouts = property(lambda self: self.manifests)
+
     def add(self, experiment: Experiment) -> None:
         """Plan an experiment. Raise InputError if any of its settings is impossible."""
         self.experiments.append(experiment)
-        if experiment.name not in self.layouts:
-            self.layouts[experiment.name] = new_layout(experiment, self.command)
-        layout = self.layouts[experiment.name]
+        if experiment.name not in self.manifests:
+            self.manifests[experiment.name] = new_manifest(experiment, self.command)
+        manifest = self.manifests[experiment.name]
         points = list(islice(experiment.all_points(self._listed_by), MAX_SETTINGS + 1))
         if len(points) > MAX_SETTINGS:
             raise InputError(f"That is past the limit of {MAX_SETTINGS:,} settings.")
@@ -63,15 +65,15 @@ class Plan:
             if spec is not None:
                 self._add_computation(experiment, name, spec)
         is_only_a_report = experiment.report and not any(point.methods for point in points)
-        if not (layout["methods"] or layout["computed"] or is_only_a_report):
-            reasons = " ".join(note for note in layout["notes"] if "left out" in note)
+        if not (manifest["methods"] or manifest["computed"] or is_only_a_report):
+            reasons = " ".join(note for note in manifest["notes"] if "left out" in note)
             raise InputError(f"It has nothing to run. {reasons or 'Give it methods=[…].'}")
-        if layout["reference"] and "reference" in experiment.typed:
-            require_choice("reference", layout["reference"], layout["methods"])
+        if manifest["reference"] and "reference" in experiment.typed:
+            require_choice("reference", manifest["reference"], manifest["methods"])
         for (position, _), table in self.choices.items():
             if position == len(self.experiments):
-                layout["tuning"] += [row | {"columns": swept_columns(experiment)} for row in table]
-                add_notes(layout, [summary(table)])
+                manifest["tuning"] += [row | {"columns": swept_columns(experiment)} for row in table]
+                add_notes(manifest, [summary(table)])
 
     def tuned(self, store: Store) -> "Plan":
         """Return the plan in which each tuned method has the parameters that did best on the tuning seeds."""
@@ -91,18 +93,18 @@ class Plan:
                 raise InputError(f"{key} is set, but {path[0]} is not among the methods.")
 
     def _add_point(self, experiment: Experiment, point: Point) -> None:
-        layout = self.layouts[experiment.name]
-        recipe, generator = self._generator(point.setting)
-        add_notes(layout, getattr(generator, "notes", ()))
-        columns = add_point(layout, experiment, point, recipe)
-        where = [f"{axis}={columns[axis]}" for axis in layout["axes"][point.panel] if axis in columns]
+        manifest = self.manifests[experiment.name]
+        factory, generator = self._generator(point.setting)
+        add_notes(manifest, getattr(generator, "notes", ()))
+        columns = add_point(manifest, experiment, point, factory)
+        where = [f"{axis}={columns[axis]}" for axis in manifest["axes"][point.panel] if axis in columns]
         samples = self._samples(experiment, point, range(point.repetitions))
         for name, spec in self._specs(point).items():
             method = self._method_at(experiment, point, name, spec)
             if method is None:
                 continue
             shown = {key: getattr(method, key) for key in ("label", "colour", "oracle", "chance")}
-            layout["methods"].setdefault(name, shown)["oracle"] |= method.oracle
+            manifest["methods"].setdefault(name, shown)["oracle"] |= method.oracle
             title = ", ".join([experiment.name, name, *where])
             if experiment.tuning.repetitions and candidates(method.tune, spec):
                 table = self.choices.get((len(self.experiments), name))
@@ -113,18 +115,18 @@ class Plan:
                 method = self._method(name, chosen | spec)
             described = {
                 "method": name,
-                "parameters": json.dumps(method.recipe.setting(), ensure_ascii=False),
+                "parameters": json.dumps(method.factory.setting(), ensure_ascii=False),
                 "knowledge": method.knowledge,
                 "oracle": method.oracle,
                 "seed": experiment.seed,
             }
             runs = self._add_trials(self.jobs, samples, name, method, title)
             datasets = [sample.key for sample in samples]
-            layout["entries"].append({"columns": columns | described, "datasets": datasets, "runs": runs})
+            manifest["entries"].append({"columns": columns | described, "datasets": datasets, "runs": runs})
 
     def _method_at(self, experiment: Experiment, point: Point, name: str, spec: Spec) -> Method | None:
         """Return the method, or None with a note where the experiment cannot give it what it needs."""
-        layout = self.layouts[experiment.name]
+        manifest = self.manifests[experiment.name]
         try:
             method = self._method(name, spec)
         except UnmetNeedError:
@@ -134,7 +136,7 @@ class Plan:
             ):
                 raise
             add_notes(
-                layout, [f"{name} needs more than knowledge={spec['knowledge']}, and was left out there."]
+                manifest, [f"{name} needs more than knowledge={spec['knowledge']}, and was left out there."]
             )
             return None
         generator = self._generator(point.setting)[1]
@@ -142,7 +144,7 @@ class Plan:
             lack = f"{name} needs intervention targets (targets=FILE)"
             if "methods" in experiment.typed:
                 raise InputError(f"{lack}.")
-            add_notes(layout, [f"{lack}, and was left out."])
+            add_notes(manifest, [f"{lack}, and was left out."])
             return None
         return method
 
@@ -162,10 +164,10 @@ class Plan:
 
     def _samples(self, experiment: Experiment, point: Point, repetitions: Sequence[int | str]) -> list[Step]:
         """Return the steps that draw a point's data sets. No method has a say in their seeds."""
-        recipe, generator = self._generator(point.setting)
-        identity, code = recipe.identity(), self._code(recipe)
-        files = recipe.files()
-        source = {"generator": identity, "parameters": recipe.setting(), "seed": experiment.seed}
+        factory, generator = self._generator(point.setting)
+        identity, code = factory.identity(), self._code(factory)
+        files = factory.files()
+        source = {"generator": identity, "parameters": factory.setting(), "seed": experiment.seed}
         samples = []
         for repetition in repetitions:
             seed = int(digest(experiment.seed, identity, repetition), 16)
@@ -178,10 +180,10 @@ class Plan:
         self, jobs: dict[str, Job], samples: list[Step], name: str, method: Method, title: str
     ) -> list[str]:
         """Add a run of the method on each data set, and return the keys of the runs."""
-        code, task = self._code(method.recipe), Trial(method.detector, method.knowledge)
-        setting: dict[str, Any] = {"method": method.recipe.identity(), "knowledge": method.knowledge}
-        method_key = digest(setting, method.recipe.files(), code.key)
-        setting |= {"name": name, "parameters": method.recipe.setting()}
+        code, task = self._code(method.factory), Trial(method.detector, method.knowledge)
+        setting: dict[str, Any] = {"method": method.factory.identity(), "knowledge": method.knowledge}
+        method_key = digest(setting, method.factory.files(), code.key)
+        setting |= {"name": name, "parameters": method.factory.setting()}
         keys = [digest(sample.key, method_key) for sample in samples]
         for key, sample in zip(keys, samples, strict=True):
             step = Step(key, task, code, sample.limits, f"{title}, {sample.title}", setting)
@@ -189,22 +191,22 @@ class Plan:
         return keys
 
     def _add_computation(self, experiment: Experiment, name: str, spec: Any) -> None:
-        recipe = self.catalogue.recipe("compute", spec if isinstance(spec, dict) else {"use": spec})
-        seed, code = int(digest(experiment.seed, recipe.identity()), 16), self._code(recipe)
-        key = digest(seed, code.key, recipe.files())
-        task = Computation(recipe.target, recipe.keywords(), seed)
-        setting = {"compute": recipe.identity(), "seed": experiment.seed}
+        factory = self.catalogue.factory("compute", spec if isinstance(spec, dict) else {"use": spec})
+        seed, code = int(digest(experiment.seed, factory.identity()), 16), self._code(factory)
+        key = digest(seed, code.key, factory.files())
+        task = Computation(factory.target, factory.keywords(), seed)
+        setting = {"compute": factory.identity(), "seed": experiment.seed}
         step = Step(key, task, code, experiment.limits, f"{experiment.name}, {name}", setting)
         self.jobs.setdefault(key, Job(None, {key: step}))
         computed = {"name": name, "columns": swept_columns(experiment), "run": key}
-        self.layouts[experiment.name]["computed"].append(computed)
+        self.manifests[experiment.name]["computed"].append(computed)
 
     def _count(self, runs: int) -> None:
         self._runs += runs
         if self._runs > MAX_RUNS:
             raise InputError(f"That is past the limit of {MAX_RUNS:,} runs.")
 
-    def _generator(self, setting: Setting) -> tuple[Recipe, Any]:
+    def _generator(self, setting: Setting) -> tuple[Factory, Any]:
         return self._once(self.catalogue.generator, unflat(under("generator.", setting)))
 
     def _listed_by(self, setting: Setting, source: str) -> list[Any]:
@@ -221,8 +223,8 @@ class Plan:
     def _method(self, name: str, spec: Spec) -> Method:
         return self._once(self.catalogue.method, name, spec)
 
-    def _code(self, recipe: Recipe) -> Code:
-        return self._once(self.fingerprints.code, recipe)
+    def _code(self, factory: Factory) -> Code:
+        return self._once(self.fingerprints.code, factory)
 
     def _once(self, build: Callable[..., Any], *arguments: Any) -> Any:
         key = repr(arguments)

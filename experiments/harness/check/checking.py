@@ -10,8 +10,8 @@ import numpy as np
 
 from coco.detector import ContractError
 from experiments.harness.config.experiment import Limits
-from experiments.harness.run.supervisor import Outcome, Worker
-from experiments.harness.run.tasks import Task, Workspace, stream
+from experiments.harness.worker.supervisor import Outcome, Worker
+from experiments.harness.worker.tasks import Task, Workspace, stream
 
 Check = Callable[[Any], str | None]  # its docstring states the promise, and it raises ContractError
 

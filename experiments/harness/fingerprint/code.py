@@ -14,9 +14,9 @@ from typing import Any
 
 from baselines.program import Program
 from coco.errors import InputError
+from experiments.harness.config.factory import Factory
 from experiments.harness.config.folders import PACKAGES, PROJECT
-from experiments.harness.config.recipe import Recipe
-from experiments.harness.files import content_digest, files_under
+from experiments.harness.fingerprint.hashing import content_digest, files_under
 
 CODE_SUFFIXES = {
     *(".py", ".pyx", ".r", ".jl", ".m", ".pl", ".pm", ".rb", ".js", ".lua", ".sh", ".stan"),
@@ -58,12 +58,12 @@ class Fingerprints:
         self._project = project_files()
         self._versions = installed_versions()
 
-    def code(self, recipe: Recipe) -> Code:
+    def code(self, factory: Factory) -> Code:
         """Return the project's code, and for a user's class or program all code in the folders around it."""
-        scripts = [path for path in recipe.paths() if path.suffix.lower() in CODE_SUFFIXES]
-        places = [place for inner in recipe.nested() for place in _users_places(inner)]
+        scripts = [path for path in factory.paths() if path.suffix.lower() in CODE_SUFFIXES]
+        places = [place for inner in factory.nested() for place in _users_places(inner)]
         places = list(dict.fromkeys([*places, *(script.resolve().parent for script in scripts)]))
-        own_files = [source_file(inner.target) for inner in recipe.nested()] if places else []
+        own_files = [source_file(inner.target) for inner in factory.nested()] if places else []
         left_out = [path for path in self.report_files if path not in own_files]
         known_as = (*places, *scripts, *left_out)
         if known_as not in self.codes:
@@ -112,14 +112,14 @@ def is_installed(path: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 
-def _users_places(recipe: Recipe) -> list[Path]:
+def _users_places(factory: Factory) -> list[Path]:
     """Return the folders and files in which the code of this class or program is looked for."""
-    if recipe.target is Program:
-        return [Path.cwd(), Path(str(shutil.which(recipe.build().words[0]))).resolve()]
-    module, path = recipe.target.__module__, source_file(recipe.target)
+    if factory.target is Program:
+        return [Path.cwd(), Path(str(shutil.which(factory.build().words[0]))).resolve()]
+    module, path = factory.target.__module__, source_file(factory.target)
     if module == "__main__":
         raise InputError(
-            f"Workers cannot import {recipe.target.__name__}. Put it in a Python file of its own."
+            f"Workers cannot import {factory.target.__name__}. Put it in a Python file of its own."
         )
     if path is None:
         return []

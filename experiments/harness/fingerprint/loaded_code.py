@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from experiments.harness.config.folders import PROJECT
-from experiments.harness.files import content_digest
-from experiments.harness.run.fingerprint import Code, installed_versions, is_installed
+from experiments.harness.fingerprint.code import Code, installed_versions, is_installed
+from experiments.harness.fingerprint.hashing import content_digest
 
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 

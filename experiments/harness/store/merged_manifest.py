@@ -1,39 +1,41 @@
-"""One experiment's layout from those of several stores, such that no mean mixes different settings."""
+"""One experiment's manifest from those of several stores, such that no mean mixes different settings."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-Layout = dict[str, Any]
+Manifest = dict[str, Any]
 Columns = Mapping[str, Any]
 
 NOT_AXES = ("panel", "method", "parameters", "knowledge", "oracle", "seed")
 
 
-def combined_layout(versions: Mapping[str, Layout]) -> Layout:
+def combined_manifest(versions: Mapping[str, Manifest]) -> Manifest:
     """Return all but the entries. In `versions`, which are by source, methods that clash are renamed."""
-    layouts = list(versions.values())
-    axes = _axes(layouts)
+    manifests = list(versions.values())
+    axes = _axes(manifests)
     _rename_variants(versions, axes)
-    first = layouts[0]
-    shared_notes = [note for note in first["notes"] if all(note in layout["notes"] for layout in layouts)]
+    first = manifests[0]
+    shared_notes = [
+        note for note in first["notes"] if all(note in manifest["notes"] for manifest in manifests)
+    ]
     own_notes = [
         f"In {source}: {note}"
-        for source, layout in versions.items()
-        for note in layout["notes"]
+        for source, manifest in versions.items()
+        for note in manifest["notes"]
         if note not in shared_notes
     ]
     methods: dict[str, Any] = {}
-    for layout in layouts:
-        methods |= {name: shown for name, shown in layout["methods"].items() if name not in methods}
+    for manifest in manifests:
+        methods |= {name: shown for name, shown in manifest["methods"].items() if name not in methods}
     has_added_axes = any(axes[panel] != names for panel, names in first["axes"].items())
     return first | {
         "report": None if has_added_axes else first["report"],  # its own report would average over them
-        "command": "; ".join(_distinct(layout["command"] for layout in layouts)),
-        "release": ", ".join(_distinct(layout["release"] for layout in layouts)),
-        "metrics": _distinct(metric for layout in layouts for metric in layout["metrics"]),
-        "tuning": _distinct(row for layout in layouts for row in layout.get("tuning", ())),
+        "command": "; ".join(_distinct(manifest["command"] for manifest in manifests)),
+        "release": ", ".join(_distinct(manifest["release"] for manifest in manifests)),
+        "metrics": _distinct(metric for manifest in manifests for metric in manifest["metrics"]),
+        "tuning": _distinct(row for manifest in manifests for row in manifest.get("tuning", ())),
         "notes": shared_notes + own_notes,
         "axes": axes,
         "methods": methods,
@@ -45,13 +47,13 @@ def point_of(columns: Columns, axes: Mapping[str, list[str]]) -> tuple[str, ...]
     return (columns["panel"], *(f"{axis}={columns.get(axis)}" for axis in axes[columns["panel"]]))
 
 
-def _axes(layouts: list[Layout]) -> dict[str, list[str]]:
+def _axes(manifests: list[Manifest]) -> dict[str, list[str]]:
     """Return each panel's axes, with a new one for each parameter on which the sources differ."""
     axes: dict[str, list[str]] = {}
-    for layout in layouts:
-        for panel, names in layout["axes"].items():
+    for manifest in manifests:
+        for panel, names in manifest["axes"].items():
             axes[panel] = _distinct([*axes.get(panel, ()), *names])
-    settings = [entry["columns"] for layout in layouts for entry in layout["entries"]]
+    settings = [entry["columns"] for manifest in manifests for entry in manifest["entries"]]
     for name in _distinct(name for columns in settings for name in columns if name not in NOT_AXES):
         values = defaultdict(set)
         for columns in settings:
@@ -62,19 +64,19 @@ def _axes(layouts: list[Layout]) -> dict[str, list[str]]:
     return axes
 
 
-def _rename_variants(versions: Mapping[str, Layout], axes: Mapping[str, list[str]]) -> None:
+def _rename_variants(versions: Mapping[str, Manifest], axes: Mapping[str, list[str]]) -> None:
     """Where one name stands for other parameters or knowledge in a later source, add the source's name."""
     earlier: dict[tuple[Any, ...], Columns] = {}
-    for source, layout in versions.items():
-        settings = [entry["columns"] for entry in layout["entries"]]
+    for source, manifest in versions.items():
+        settings = [entry["columns"] for entry in manifest["entries"]]
         clashing = {
             columns["method"]
             for columns in settings
             if _differ(earlier.get((point_of(columns, axes), columns["method"]), columns), columns)
         }
         for name in sorted(clashing):
-            shown = layout["methods"].pop(name)
-            layout["methods"][f"{name} ({source})"] = shown | {"label": f"{shown['label']} ({source})"}
+            shown = manifest["methods"].pop(name)
+            manifest["methods"][f"{name} ({source})"] = shown | {"label": f"{shown['label']} ({source})"}
         for columns in settings:
             if columns["method"] in clashing:
                 columns["method"] += f" ({source})"

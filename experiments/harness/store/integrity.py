@@ -7,7 +7,7 @@ from typing import Any
 
 from experiments.harness.store.records import read_truth
 
-LAYOUT_KEYS = {"title", "metrics", "report", "options", "axes", "methods", "entries", "computed"}
+MANIFEST_KEYS = {"title", "metrics", "report", "options", "axes", "methods", "entries", "computed"}
 
 
 def damaged_rows(connection: sqlite3.Connection) -> Iterator[tuple[str, str, int]]:
@@ -45,12 +45,12 @@ def _is_truth(text: str) -> bool:
     return bool(read_truth(text))
 
 
-def _is_layout(text: str) -> bool:
-    return json.loads(text).keys() >= LAYOUT_KEYS
+def _is_manifest(text: str) -> bool:
+    return json.loads(text).keys() >= MANIFEST_KEYS
 
 
 CHECKS: dict[str, dict[str, Callable[[str], Any]]] = {
-    "experiments": {"layout": _is_layout},
+    "experiments": {"layout": _is_manifest},
     "code": {"sources": _is_object, "versions": _is_object},
     "datasets": {"setting": _is_object, "truth": _is_truth, "dependencies": _is_object},
     "runs": {"setting": _is_object, "scores": _are_scores, "output": _is_object, "dependencies": _is_object}

@@ -20,7 +20,7 @@ from typing import Any
 import psutil
 
 from experiments.harness.config.experiment import Limits
-from experiments.harness.run.fingerprint import Code
+from experiments.harness.fingerprint.code import Code
 
 Outcome = dict[str, Any]  # columns of the store: status, message, times, peak memory and what the task gave
 
@@ -31,7 +31,7 @@ SECONDS_TO_WARM_UP = 600
 LOG_BYTES, MESSAGE_CHARACTERS = 10_000, 300  # kept of the end of what a run prints
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # -P keeps a working folder with its own `experiments` off the front of sys.path, and -u unbuffers output.
-WORKER = (sys.executable, "-P", "-u", "-m", "experiments.harness.run.worker")
+WORKER = (sys.executable, "-P", "-u", "-m", "experiments.harness.worker.server")
 # Ends a worker's process group when our end of its pipe closes, so even after `kill -9` of the command.
 # A thread in the worker could not do that while native code holds the interpreter lock.
 GUARD = ("/bin/sh", "-c", "read line; kill -s KILL 0")

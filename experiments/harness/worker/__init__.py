@@ -1,0 +1,1 @@
+"""Worker processes: the tasks that they compute, and their supervision under time and memory limits."""
