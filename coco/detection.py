@@ -13,16 +13,39 @@ Seen = Literal["within", "between", "both"]  # within contexts, between them, or
 
 @dataclass(frozen=True)
 class Finding:
-    """The verdict on one unordered pair. What a method lacks is None, never NaN."""
+    """The verdict on one unordered pair of variables.
+
+    Attributes
+    ----------
+    a, b : str
+        The two variables.
+    score : float or None
+        Higher means more evidence. What a method lacks is None, never NaN.
+    pvalue : float or None
+        The p-value of the pair's own tests.
+    confounded : bool
+        Whether the method flags the pair.
+    note : str or None
+        Why the method cannot tell. It is set only in that case.
+    evidence : str or None
+        One plain sentence on what the verdict rests on.
+    contexts : tuple of str
+        Where that evidence lies.
+
+    Examples
+    --------
+    >>> sorted(Finding("x", "y", score=3.2, confounded=True).pair)
+    ['x', 'y']
+    """
 
     a: str
     b: str
-    score: float | None = None  # higher means more evidence
+    score: float | None = None
     pvalue: float | None = None
     confounded: bool = False
-    note: str | None = None  # set only where the method cannot tell: why not
-    evidence: str | None = None  # one plain sentence on what the verdict rests on
-    contexts: tuple[str, ...] = ()  # where that evidence lies
+    note: str | None = None
+    evidence: str | None = None
+    contexts: tuple[str, ...] = ()
 
     @property
     def pair(self) -> frozenset[str]:
@@ -42,6 +65,7 @@ class Witness:
     # For a plot, the other side and then the variable: binned residuals, or one point for each context.
     points: tuple[tuple[float, float], ...] = ()
     axes: tuple[str, str] = ("", "")  # what the two coordinates are
+    contexts: tuple[str, ...] = ()  # those in which a dependence within contexts shows by itself
 
 
 @dataclass(frozen=True)
@@ -82,15 +106,44 @@ class PoolingEffect:
 
 @dataclass(frozen=True)
 class Detection:
-    findings: tuple[Finding, ...]  # every unordered pair once
-    groups: tuple[tuple[str, ...], ...] | None = None  # sets that share a hidden cause
+    """What a method returns. Only the findings are required.
+
+    Attributes
+    ----------
+    findings : tuple of Finding
+        One for each unordered pair.
+    groups : tuple of tuple of str, optional
+        The sets of variables that share a hidden cause.
+    partitions : mapping, optional
+        For each variable, the groups of contexts that share its mechanism.
+    graph : Graph, optional
+        The causal edges that the method used or found.
+    notes, assumptions : tuple of str
+        What the method did and assumed that a reader should know.
+    explanations : tuple of Explanation, optional
+        What accounts for the failed tests. Only a hidden cause makes a group.
+    context_effects : mapping, optional
+        The share of each variable's variance that lies between contexts.
+    pooling_effects : tuple of PoolingEffect, optional
+        The pairs whose correlation changes with pooling, the largest difference first.
+    question : Answer, optional
+        The verdict on the treatment and the outcome, if they were named.
+
+    Examples
+    --------
+    >>> len(Detection((Finding("x", "y", confounded=True), Finding("x", "z"), Finding("y", "z"))).flagged)
+    1
+    """
+
+    findings: tuple[Finding, ...]
+    groups: tuple[tuple[str, ...], ...] | None = None
     partitions: Mapping[str, Partition] | None = None
-    graph: Graph | None = None  # the causal edges that the method used or found
-    notes: tuple[str, ...] = ()  # what the method did that a reader should know
+    graph: Graph | None = None
+    notes: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
-    explanations: tuple[Explanation, ...] | None = None  # only a hidden cause makes a group
-    context_effects: Mapping[str, float] | None = None  # the share of each variance between contexts
-    pooling_effects: tuple[PoolingEffect, ...] | None = None  # the largest difference first
+    explanations: tuple[Explanation, ...] | None = None
+    context_effects: Mapping[str, float] | None = None
+    pooling_effects: tuple[PoolingEffect, ...] | None = None
     question: Answer | None = None
 
     @property

@@ -184,7 +184,7 @@ def _in_order_of(data: MultiContextData, detection: Detection) -> Detection:
     )
     explanations = detection.explanations and tuple(
         sorted(
-            (_ordered_explanation(explanation, position) for explanation in detection.explanations),
+            (_ordered_explanation(each, position, context_position) for each in detection.explanations),
             key=lambda explanation: [position[name] for name in explanation.variables],
         )
     )
@@ -199,14 +199,23 @@ def _in_order_of(data: MultiContextData, detection: Detection) -> Detection:
     )
 
 
-def _ordered_explanation(explanation: Explanation, position: Mapping[str, int]) -> Explanation:
+def _ordered_explanation(
+    explanation: Explanation, position: Mapping[str, int], context_position: Mapping[str, int]
+) -> Explanation:
     is_edge = explanation.kind in ("missing_edge", "reversed_edge")  # its source comes first
     witnesses = sorted(explanation.witnesses, key=lambda witness: position[witness.variable])
     return replace(
         explanation,
         variables=explanation.variables if is_edge else _in_order(explanation.variables, position),
-        rivals=tuple(_ordered_explanation(rival, position) for rival in explanation.rivals),
-        witnesses=tuple(replace(each, others=_in_order(each.others, position)) for each in witnesses),
+        rivals=tuple(_ordered_explanation(rival, position, context_position) for rival in explanation.rivals),
+        witnesses=tuple(
+            replace(
+                each,
+                others=_in_order(each.others, position),
+                contexts=_in_order(each.contexts, context_position),
+            )
+            for each in witnesses
+        ),
     )
 
 

@@ -16,6 +16,23 @@ Meaning = Literal["hidden_parent", "common_cause"]
 
 
 def pairs_within(sets: Iterable[Iterable[str]]) -> PairSet:
+    """Return every unordered pair that lies within one of the sets.
+
+    Parameters
+    ----------
+    sets : iterable of iterable of str
+        Sets of variables, such as the children of each hidden cause.
+
+    Returns
+    -------
+    frozenset of frozenset of str
+        The pairs.
+
+    Examples
+    --------
+    >>> len(pairs_within([["a", "b", "c"], ["c", "d"]]))
+    4
+    """
     return frozenset(frozenset(pair) for members in sets for pair in combinations(members, 2))
 
 
@@ -31,17 +48,44 @@ class Question:
 
 @dataclass(frozen=True)
 class Truth:
-    """What a generator or a benchmark knows. Only methods with `Need.TRUTH` see it."""
+    """What a generator or a benchmark knows. Only methods with `Need.TRUTH` see it.
 
-    graph: Graph  # the DAG over the observed variables
+    Attributes
+    ----------
+    graph : Graph
+        The DAG over the observed variables.
+    confounded : frozenset of frozenset of str
+        The confounded pairs.
+    meaning : {"hidden_parent", "common_cause"}
+        Whether those share a latent parent, or any third variable causes them.
+    latents : mapping
+        The children of each latent variable.
+    own_partitions : mapping, optional
+        The partition of the contexts for each observed and latent variable.
+    oracle_partitions : mapping, optional
+        Each observed variable's partition, refined by those of its latent parents.
+    known : frozenset of frozenset of str, optional
+        The pairs whose truth is known, and which are scored. The default is all.
+    question : Question, optional
+        The roles, where the data has a treatment and an outcome.
+    look_alike : tuple, optional
+        The true kind of explanation where it is no hidden cause, and its variables.
+
+    Examples
+    --------
+    >>> Truth(Graph("xy", [("x", "y")]), pairs_within([])).equivalence_class.undirected
+    (('x', 'y'),)
+    """
+
+    graph: Graph
     confounded: PairSet
     meaning: Meaning = "hidden_parent"
-    latents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # latent → its children
-    own_partitions: Mapping[str, Partition] | None = None  # of observed and latent variables
-    oracle_partitions: Mapping[str, Partition] | None = None  # own, refined by those of latent parents
-    known: PairSet | None = None  # the pairs whose truth is known and scored; None means all
-    question: Question | None = None  # the roles, where the data has a treatment and an outcome
-    look_alike: tuple[str, tuple[str, ...]] | None = None  # the true kind of explanation, and its variables
+    latents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    own_partitions: Mapping[str, Partition] | None = None
+    oracle_partitions: Mapping[str, Partition] | None = None
+    known: PairSet | None = None
+    question: Question | None = None
+    look_alike: tuple[str, tuple[str, ...]] | None = None
 
     @property
     def equivalence_class(self) -> Graph:
@@ -52,21 +96,71 @@ class Truth:
 
 @dataclass(frozen=True)
 class Knowledge:
-    graph: Graph | None = None  # None: unknown, which is not the same as having no edges
-    targets: Targets | None = None  # a context that is not listed is observational
+    """What a method is told besides the data.
+
+    Attributes
+    ----------
+    graph : Graph, optional
+        A DAG or an equivalence class. None means unknown, which differs from having no edges.
+    targets : mapping, optional
+        For each context, the kind of intervention on each target. Other contexts are observational.
+    truth : Truth, optional
+        It reaches only the methods that need it.
+    meaning : {"hidden_parent", "common_cause"}
+        Which pairs count as confounded. This is the question, and not its answer.
+    tiers : tuple of tuple of str, optional
+        Nothing causes a variable of an earlier tier.
+    partial : bool
+        Whether edges may exist beyond those of the graph.
+    randomised : tuple of str
+        The variables that were assigned at random within contexts.
+    question : Question, optional
+        The one pair that is asked about, with its covariates.
+
+    Examples
+    --------
+    >>> Knowledge(Graph("xy", [("x", "y")])).graph.parents("y")
+    ('x',)
+    """
+
+    graph: Graph | None = None
+    targets: Targets | None = None
     truth: Truth | None = None
-    meaning: Meaning = "hidden_parent"  # the question asked, not its answer
-    tiers: tuple[tuple[str, ...], ...] | None = None  # nothing causes a variable of an earlier tier
-    partial: bool = False  # the graph's edges exist, and others may
-    randomised: tuple[str, ...] = ()  # assigned at random within contexts
+    meaning: Meaning = "hidden_parent"
+    tiers: tuple[tuple[str, ...], ...] | None = None
+    partial: bool = False
+    randomised: tuple[str, ...] = ()
     question: Question | None = None
 
 
 class Need(StrEnum):
-    CONTEXTS = "contexts"  # two or more
-    CLASS = "class"  # an equivalence class, or a DAG
+    """What a method cannot run without.
+
+    Attributes
+    ----------
+    CONTEXTS
+        Two or more contexts.
+    CLASS, DAG
+        An equivalence class or a DAG; a DAG alone.
+    TIERS
+        A causal order, which may have ties.
+    QUESTION
+        A treatment, an outcome and their covariates.
+    TARGETS
+        The targets of the interventions.
+    TRUTH
+        The truth, which only experiments have.
+
+    Examples
+    --------
+    >>> Need("dag") is Need.DAG
+    True
+    """
+
+    CONTEXTS = "contexts"
+    CLASS = "class"
     DAG = "dag"
-    TIERS = "tiers"  # a causal order, which may have ties
-    QUESTION = "question"  # a treatment, an outcome and their covariates
+    TIERS = "tiers"
+    QUESTION = "question"
     TARGETS = "targets"
     TRUTH = "truth"

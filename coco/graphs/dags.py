@@ -1,6 +1,6 @@
 """DAGs as lists of parents, and a local search among them."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from functools import cache
 from graphlib import TopologicalSorter
 
@@ -12,7 +12,7 @@ from coco.graph import Graph
 
 Parents = tuple[tuple[int, ...], ...]  # of each variable, in rising order
 Score = Callable[[int, tuple[int, ...]], float]  # of a variable and its parents; higher is better
-Move = tuple[tuple[int, int], ...]  # the edges (parent, child) to toggle: one, or two for a reversal
+Move = tuple[tuple[int, int], ...]  # the edges (parent, child) to add or drop; a reversal has two
 MAX_PARENTS = 12  # that a search gives a variable
 
 
@@ -43,51 +43,57 @@ def causal_order(parents: Parents) -> list[int]:
     return list(TopologicalSorter(dict(enumerate(parents))).static_order())
 
 
-def moves(parents: Parents) -> Iterator[Move]:
-    """Every way to add, drop or reverse an edge that makes no cycle."""
+def moves(parents: Parents, candidates: Sequence[Collection[int]]) -> Iterator[Move]:
+    """Yield every way to add, drop or reverse an edge that makes no cycle.
+
+    `candidates` lists for each variable the parents that it may gain or lose.
+    """
     ancestors = ancestry(parents).tolist()
-    for child in range(len(parents)):
-        for parent in range(len(parents)):
-            if parent in parents[child]:
+    for child, own in enumerate(parents):
+        for parent in candidates[child]:
+            if parent in own:
                 yield ((parent, child),)
-                if not any(ancestors[other][parent] for other in parents[child] if other != parent):
+                has_detour = any(ancestors[other][parent] for other in own if other != parent)
+                if child in candidates[parent] and not has_detour:
                     yield (parent, child), (child, parent)
-            elif not ancestors[parent][child] and len(parents[child]) < MAX_PARENTS:
+            elif not ancestors[parent][child] and len(own) < MAX_PARENTS:
                 yield ((parent, child),)
 
 
 def gain(parents: Parents, move: Move, score: Score) -> float:
+    """Return the change in score that a move makes, if it changes each variable's parents at most once."""
     return sum(score(b, _toggled(parents[b], a)) - score(b, parents[b]) for a, b in move)
 
 
 def moved(parents: Parents, move: Move) -> Parents:
+    """Return the DAG after a move."""
     changed = list(parents)
     for parent, child in move:
-        changed[child] = _toggled(parents[child], parent)
+        changed[child] = _toggled(changed[child], parent)
     return tuple(changed)
 
 
-def ascent(
-    parents: Parents, score: Score, allowed: Callable[[Parents, Move], bool], least: float = 1e-6
-) -> Iterator[tuple[Move, Parents]]:
-    """The best move and the graph after it, for as long as one gains at least `least`."""
-    score = cache(score)
-    while True:
-        gains = ((gain(parents, move, score), move) for move in moves(parents) if allowed(parents, move))
-        best, move = max(gains, default=(0.0, ()))
-        if best < least:
-            return
-        parents = moved(parents, move)
-        yield move, parents
-
-
 def climb(parents: Parents, score: Score, free: Container[int], within: Parents | None = None) -> Parents:
-    """A local best. Only `free` variables' parents change, and only where `within` has an edge."""
+    """Return a local best by hill climbing.
 
-    def allowed(_: Parents, move: Move) -> bool:
-        return all(b in free and (within is None or a in within[b] or b in within[a]) for a, b in move)
+    Only the parents of `free` variables change, and only between variables that `within` joins.
+    """
+    count = len(parents)
+    joined = np.ones((count, count), dtype=bool) if within is None else adjacency(within)
+    candidates = [positions(row) if v in free else set() for v, row in enumerate(joined | joined.T)]
 
-    return [parents, *(graph for _, graph in ascent(parents, score, allowed))][-1]
+    @cache
+    def change(variable: int, own: tuple[int, ...], parent: int) -> float:
+        return score(variable, _toggled(own, parent)) - score(variable, own)
+
+    while True:
+        gains = (
+            (sum(change(b, parents[b], a) for a, b in move), move) for move in moves(parents, candidates)
+        )
+        best, move = max(gains, default=(0.0, ()))
+        if best < 1e-6:
+            return parents
+        parents = moved(parents, move)
 
 
 def _toggled(causes: tuple[int, ...], parent: int) -> tuple[int, ...]:

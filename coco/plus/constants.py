@@ -17,5 +17,6 @@ MAX_SLOPES = 8  # in the description of a mechanism
 PRIOR_ROWS = 3  # pull a context's noise variance towards the common one
 
 # The search
+LEAST_NOISE = 0.02  # as a share of a residual's variance, which a fitted hidden cause must leave
 CAUSE_COST = 3.0  # in nats, for a hidden cause and for each of its children
 SUMMARY_SHARE = 0.25  # of the level, for letting a further child join a cause

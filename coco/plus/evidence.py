@@ -1,4 +1,4 @@
-"""Both tests together, at one level for the whole data set."""
+"""The tests within and between contexts together, at one level for the whole data set."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from coco.arrays import Bools, Floats
+from coco.detection import Seen
 from coco.plus.between.comovement import ComovementTests
 from coco.plus.constants import BETWEEN_SHARE
 from coco.plus.within.independence import IndependenceTests
@@ -13,7 +14,7 @@ from coco.plus.within.independence import IndependenceTests
 
 @dataclass(frozen=True)
 class Evidence:
-    """Each matrix is symmetric, over the variables. Each p-value is corrected for all tests."""
+    """The results of both tests, as symmetric matrices. Each p-value is corrected for all tests."""
 
     within: IndependenceTests
     between: ComovementTests
@@ -26,6 +27,7 @@ class Evidence:
 
     @cached_property
     def between_share(self) -> float:
+        """The share of the level that the test between contexts has."""
         return BETWEEN_SHARE if self.within.tested.any() else 1.0
 
     @cached_property
@@ -66,3 +68,9 @@ class Evidence:
         """The root of the effective number of rows, as the failed tests within contexts show it."""
         z, correlations = self.within.z[self.failed_within], self.within.correlations[self.failed_within]
         return float(np.median(z / (np.abs(correlations) + 1e-12))) if len(z) else 0.0
+
+    def where_seen(self, pairs: Bools) -> Seen:
+        """Return which of the two tests failed among these pairs."""
+        if not (self.failed_between & pairs).any():
+            return "within"
+        return "both" if (self.failed_within & pairs).any() else "between"

@@ -14,10 +14,10 @@ from coco.graph import Graph
 from coco.knowledge import Knowledge, Need
 from coco.plus.models.residuals import Residuals
 from coco.plus.models.table import BlockTable
-from coco.plus.no_graph.structural_em import REQUIRED_LEAD
+from coco.plus.no_graph.search import REQUIRED_LEAD
 from coco.plus.question import analyse_question
 from coco.plus.verdicts.context_effects import context_effects, pooling_effects
-from coco.plus.verdicts.findings import explanations, findings
+from coco.plus.verdicts.findings import findings
 from coco.plus.with_graph import analyse_graph
 from coco.plus.without_graph import analyse_without_graph
 
@@ -83,18 +83,17 @@ class CoCoPlus:
         else:
             analysis = analyse_without_graph(data, knowledge, residuals, self.alpha, self.required_lead, rng)
 
-        found = explanations(data, analysis)
         edges = ((names[a], names[b]) for b, parents in enumerate(analysis.parents or ()) for a in parents)
         assumptions = [INDEPENDENT_ROWS if residuals.table.cluster_labels is None else DEPENDENT_ROWS]
         if analysis.evidence.between.tested.any():
             assumptions.append(BETWEEN_CONTEXTS)
         return Detection(
             findings(data, analysis, residuals, knowledge.randomised),
-            groups=tuple(each.variables for each in found if each.kind == "hidden_cause"),
+            groups=tuple(each.variables for each in analysis.explanations if each.kind == "hidden_cause"),
             graph=None if analysis.parents is None else Graph(names, edges),
             notes=tuple(notes),
             assumptions=(*analysis.assumptions, *assumptions),
-            explanations=found,
+            explanations=tuple(analysis.explanations),
             context_effects=context_effects(data),
             pooling_effects=pooling_effects(data, residuals.table),
             question=analysis.answer,

@@ -1,14 +1,16 @@
 """CoCo+ on one treatment and one outcome, with all of the level spent on that pair."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtri
 
 from coco.arrays import Bools
 from coco.data import MultiContextData
-from coco.detection import Answer
+from coco.detection import Answer, Explanation
 from coco.knowledge import Knowledge
-from coco.plus.analysis import Account, Analysis, where_seen
+from coco.plus.analysis import Analysis
 from coco.plus.between.comovement import FEWEST_CONTEXTS, STATISTICS, comovement_tests
 from coco.plus.between.descriptions import describe
 from coco.plus.evidence import Evidence
@@ -43,36 +45,39 @@ def analyse_question(
         within = independence_tests(residuals, parents).only(_only_pair(count, instruments[0], outcome))
     evidence = Evidence(within, comovement_tests(descriptions, pair, rng), alpha)
 
-    accounts = []
+    explanations = []
     if evidence.failed.any():
+        # The outcome failed its test against the treatment or against the instrument.
         witnesses, other = Witnesses(data, residuals), int(np.argmin(evidence.log_pvalues[outcome]))
-        testimonies = {
-            treatment: witnesses.of_pair(evidence, other, outcome),
-            outcome: witnesses.of_pair(evidence, outcome, other),
-        }
-        seen = where_seen(evidence, evidence.failed)
-        accounts = [Account(("hidden_cause", (treatment, outcome)), seen, testimonies)]
+        both = (
+            replace(witnesses.of_pair(evidence, other, outcome), variable=question.treatment),
+            witnesses.of_pair(evidence, outcome, other),
+        )
+        names, seen = (question.treatment, question.outcome), evidence.where_seen(evidence.failed)
+        explanations = [Explanation("hidden_cause", names, seen, witnesses=both)]
 
-    answer = _answer(data, knowledge, evidence, accounts)
+    answer = _answer(data, knowledge, evidence, explanations)
     assumptions = [ASSUMPTION, INSTRUMENT_ASSUMPTION] if instruments else [ASSUMPTION]
-    return Analysis(evidence, accounts, None, NOT_ASKED, assumptions=assumptions, answer=answer)
+    return Analysis(evidence, explanations, None, NOT_ASKED, assumptions, answer=answer)
 
 
 def _only_pair(count: int, a: int, b: int) -> Bools:
+    """Return the symmetric mask that marks one pair."""
     pair = np.zeros((count, count), dtype=bool)
     pair[a, b] = pair[b, a] = True
     return pair
 
 
 def _answer(
-    data: MultiContextData, knowledge: Knowledge, evidence: Evidence, accounts: list[Account]
+    data: MultiContextData, knowledge: Knowledge, evidence: Evidence, explanations: list[Explanation]
 ) -> Answer:
+    """Return the verdict with its witness, with what could have been seen, or with what is missing."""
     assert knowledge.question is not None
     treatment, outcome = knowledge.question.treatment, knowledge.question.outcome
     pair, contexts = (data.index(treatment), data.index(outcome)), len(data.contexts)
     pvalue = float(np.exp(evidence.log_pvalues.min()))
-    if accounts:
-        return Answer(treatment, outcome, "confounded", pvalue, accounts[0].testimonies[pair[1]].witness.text)
+    if explanations:
+        return Answer(treatment, outcome, "confounded", pvalue, explanations[0].witnesses[1].text)
     if treatment in knowledge.randomised:
         return Answer(
             treatment, outcome, "no_sign", None, f"{treatment} was randomised, so it has no hidden cause."

@@ -7,13 +7,14 @@ from numpy.random import Generator
 
 from coco.arrays import Bools
 from coco.data import MultiContextData
+from coco.detection import Explanation
 from coco.graph import Graph
 from coco.graphs.dags import Move, Parents, ancestry, moved, parent_lists
 from coco.graphs.equivalence import Orientation, close
 from coco.graphs.search import best_members
 from coco.knowledge import Knowledge
-from coco.plus.analysis import Account, Analysis
-from coco.plus.between.comovement import comovement_tests, no_comovement_tests
+from coco.plus.analysis import Analysis
+from coco.plus.between.comovement import ComovementTests, comovement_tests
 from coco.plus.between.descriptions import describe
 from coco.plus.evidence import Evidence
 from coco.plus.explain.cost import Causes, CauseSearch
@@ -44,11 +45,11 @@ def analyse_graph(
     descriptions = {v: describe(residuals, v, parents) for v, parents in enumerate(within.parents)}
     between = comovement_tests(descriptions, _comparable(graph) & np.outer(eligible, eligible), rng)
     search = CauseSearch(Evidence(within, between, alpha), residuals, eligible)
-    accounts = explain(search, Witnesses(data, residuals), additive)
-    parents = _mended(within.parents, accounts)
+    explanations = explain(search, Witnesses(data, residuals), additive)
+    parents = _corrected(data, within.parents, explanations)
     # Co-movement that a wrong direction could explain raises no alarm, but it still ranks the pairs.
-    hints = None if graph.is_dag else comovement_tests(descriptions, ~_comparable(graph), rng).z
-    return Analysis(search.evidence, accounts, parents, BEHIND_EDGE, assumptions=[ASSUMPTION], hints=hints)
+    ranking_z = None if graph.is_dag else comovement_tests(descriptions, ~_comparable(graph), rng).z
+    return Analysis(search.evidence, explanations, parents, BEHIND_EDGE, [ASSUMPTION], ranking_z=ranking_z)
 
 
 def _directed_by_knowledge(knowledge: Knowledge) -> Graph:
@@ -68,6 +69,7 @@ def _directed_by_knowledge(knowledge: Knowledge) -> Graph:
 
 
 def _best_fitting_member(data: MultiContextData, graph: Graph, additive: AdditiveModels) -> Parents:
+    """Return the DAG of the class whose additive mechanisms fit best."""
     if graph.is_dag:
         return parent_lists(graph)
 
@@ -83,7 +85,7 @@ def _simplest_member(
     """Reverse edges within the class for as long as that makes the hidden causes clearly simpler."""
 
     def explained(tests: IndependenceTests) -> tuple[float, Causes]:
-        evidence = Evidence(tests, no_comovement_tests(len(eligible)), ORIENTATION_LEVEL)
+        evidence = Evidence(tests, ComovementTests.untested(len(eligible)), ORIENTATION_LEVEL)
         search = CauseSearch(evidence, residuals, eligible)
         causes = best_causes(search)
         return search.cost(causes), causes
@@ -122,9 +124,10 @@ def _comparable(graph: Graph) -> Bools:
     return labels[:, None] != labels
 
 
-def _mended(parents: Parents, accounts: Sequence[Account]) -> Parents:
+def _corrected(data: MultiContextData, parents: Parents, explanations: Sequence[Explanation]) -> Parents:
     """Return the DAG with the edges that explain failed tests, unless they would make a cycle together."""
-    for source, target in (each.addition[1] for each in accounts if each.addition[0].endswith("_edge")):
+    edges = [each.variables for each in explanations if each.kind in ("missing_edge", "reversed_edge")]
+    for source, target in (map(data.index, edge) for edge in edges):
         if source not in parents[target]:
             without = moved(parents, ((target, source),)) if target in parents[source] else parents
             if not ancestry(without)[source, target]:

@@ -175,7 +175,7 @@ def test_moves_and_ancestry_equal_brute_force():
     for dag in every:
         differences = {other: edges_of(dag) ^ edges_of(other) for other in every}
         near = {other for other, changed in differences.items() if len({frozenset(e) for e in changed}) == 1}
-        assert {moved(dag, move) for move in moves(dag)} == near
+        assert {moved(dag, move) for move in moves(dag, [range(len(dag))] * len(dag))} == near
         closure = nx.transitive_closure(nx.DiGraph(edges_of(dag)))
         assert {(a, b) for b, a in np.argwhere(ancestry(dag)) if a != b} == set(closure.edges)
 

@@ -17,7 +17,7 @@ FEWEST_CONTEXTS = 5  # four have only 24 orders, too few for any finding
 STATISTICS = 3  # for each pair
 COMPONENTS = 10  # of each view of a mechanism
 FIRST_DRAWS, FEWEST_DRAWS, MOST_DRAWS = 99, 199, 4999
-HOPELESS = 0.3  # a first p-value above this is final
+EARLY_STOP = 0.3  # if the first draws give no p-value below this, there are no more
 WORK = 1e10  # multiplications, within which the number of draws is raised
 
 
@@ -32,38 +32,38 @@ class ComovementTests:
 
     @cached_property
     def corrected(self) -> Floats:
+        """The log p-values, corrected for all pairs."""
         return np.log(self.pvalues)
 
-
-def no_comovement_tests(count: int) -> ComovementTests:
-    return ComovementTests(
-        {}, np.zeros((count, count), dtype=bool), np.ones((count, count)), np.zeros((count, count))
-    )
+    @classmethod
+    def untested(cls, count: int) -> "ComovementTests":
+        """Return the results where none of the pairs of `count` variables has a test."""
+        zeros = np.zeros((count, count))
+        return cls({}, zeros > 0, zeros + 1, zeros)
 
 
 def comovement_tests(
     descriptions: Mapping[int, Description], testable: Bools, rng: Generator
 ) -> ComovementTests:
     """Permute the contexts, and compare each pair with the largest statistic (Westfall and Young, 1993)."""
-    contexts = next(iter(descriptions.values())).scores.shape[1]
     shifts = np.zeros(len(testable), dtype=bool)
     for variable, description in descriptions.items():
-        shifts[variable] = bool(description.aspects) and contexts >= FEWEST_CONTEXTS
+        shifts[variable] = bool(description.aspects) and description.scores.shape[1] >= FEWEST_CONTEXTS
     tested = testable & np.outer(shifts, shifts) & ~np.eye(len(shifts), dtype=bool)
     pvalues, z = np.ones(tested.shape), np.zeros(tested.shape)
     used = np.flatnonzero(tested.any(axis=0))
     if len(used):
-        statistics = Statistics([descriptions[variable] for variable in used.tolist()])
-        pairs = np.ix_(used, used)
+        statistics = ComovementStatistics([descriptions[variable] for variable in used.tolist()])
+        pairs, contexts = np.ix_(used, used), statistics.contexts
         work = contexts * min(COMPONENTS, contexts // 2) ** 2 * (tested.sum() + len(used))
         for draws in (FIRST_DRAWS, int(np.clip(WORK // work, FEWEST_DRAWS, MOST_DRAWS))):
             pvalues[pairs], z[pairs] = _permutation_test(statistics, tested[pairs], draws, rng)
-            if pvalues.min() > HOPELESS:
+            if pvalues.min() > EARLY_STOP:
                 break
     return ComovementTests(descriptions, tested, pvalues, z)
 
 
-class Statistics:
+class ComovementStatistics:
     """Three measures of how two descriptions covary, since a hidden cause can move them in several ways."""
 
     def __init__(self, descriptions: Sequence[Description]) -> None:
@@ -81,19 +81,22 @@ class Statistics:
         return [levels + self._common_slopes(variable, others, orders), *statistics]
 
     def _common_slopes(self, variable: int, others: Ints, orders: Ints) -> Reals:
-        """A confounded regression takes on a share of the other variable's slope on every common parent."""
+        """Return the squared covariance of the slopes on common parents.
+
+        A confounded regression takes on a share of the other variable's slope on every common parent.
+        """
         total, count = np.zeros((len(orders), len(others)), dtype=np.float32), np.zeros(len(others))
         for parent, own in self._slopes[variable].items():
             sharing = [place for place, other in enumerate(others) if parent in self._slopes[other]]
             if sharing:
-                total[:, sharing] += own[orders] @ np.transpose(
-                    [self._slopes[o][parent] for o in others[sharing]]
-                )
+                theirs = np.array([self._slopes[other][parent] for other in others[sharing]])
+                total[:, sharing] += own[orders] @ theirs.T
                 count[sharing] += 1
         return total**2 / np.maximum(count, 1, dtype=np.float32)
 
 
 def _squared_covariance(own: Reals, others: Reals, orders: Ints) -> Reals:
+    """Return orders × others: the sum of the squared covariances of all pairs of components."""
     own, contexts = own[own.any(axis=1)], orders.shape[1]
     crossed = own[:, orders].reshape(-1, contexts) @ others.reshape(-1, contexts).T
     crossed = crossed.reshape(len(own), len(orders), *others.shape[:2])
@@ -101,15 +104,18 @@ def _squared_covariance(own: Reals, others: Reals, orders: Ints) -> Reals:
 
 
 def _levels(description: Description) -> Floats:
+    """Return the scores of the mechanism's level, of which a categorical variable has several."""
     return description.scores[[aspect == "level" for aspect in description.aspects]]
 
 
 def _slopes(description: Description) -> dict[int, Floats]:
+    """Return the scores of the slope on each parent, with length one."""
     aspects = zip(description.aspects, description.scores, strict=True)
     return {parent: row / np.sqrt(len(row)) for parent, row in aspects if isinstance(parent, int)}
 
 
 def _all_aspects(description: Description) -> Floats:
+    """Return the principal components of all aspects, each weighted by its reliability."""
     weighted = description.scores * np.sqrt(description.reliabilities)[:, None]
     _, sizes, axes = np.linalg.svd(weighted, full_matrices=False)
     return (sizes[:, None] * axes)[:COMPONENTS]
@@ -135,7 +141,7 @@ def _stacked(components: Sequence[Floats]) -> Reals:
 
 
 def _permutation_test(
-    statistics: Statistics, tested: Bools, draws: int, rng: Generator
+    statistics: ComovementStatistics, tested: Bools, draws: int, rng: Generator
 ) -> tuple[Floats, Floats]:
     """Return the corrected p-values and the z-scores."""
     orders = rng.permuted(np.tile(np.arange(statistics.contexts), (draws + 1, 1)), axis=1)

@@ -45,6 +45,7 @@ class CauseSearch:
         return self.pattern_cost(causes) + self.model.cost(causes)
 
     def pattern_cost(self, causes: Sequence[Children]) -> float:
+        """Return the part of the cost that depends only on which tests failed."""
         return sum(
             CAUSE_COST * (1 + len(children)) + self.objections(sorted(children), sorted(children)).sum() / 2
             for children in causes
@@ -78,7 +79,7 @@ class CauseSearch:
         return sorted(doubtful, key=lambda child: self._support(child, members, doubtful))
 
     def _support(self, child: int, members: Sequence[int], doubtful: Sequence[int]) -> float:
-        """Of two about equal candidates the later one stays, as an instrument and its treatment would tie."""
+        """Return a child's largest z-score, discounted for an ancestor so that the later wins a tie."""
         is_earlier = self.implications.ancestors[doubtful, child].any()
         return float(self.evidence.z[child, members].max()) * (EARLIER_DISCOUNT if is_earlier else 1)
 

@@ -26,6 +26,7 @@ def cover(search: CauseSearch) -> Causes:
 
 
 def _options(search: CauseSearch, causes: Causes, pair: Children) -> Iterator[Causes]:
+    """Yield the ways to account for one failed test: by a new cause, or by enlarging or joining causes."""
     new = _grown(search, pair, causes)
     # Two causes with mostly the same children cannot be told from one whose effects are curved.
     if len(new) <= 2 or not any(2 * len(new & children) > len(new) for children in causes):

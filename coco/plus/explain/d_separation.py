@@ -14,10 +14,11 @@ Children = frozenset[int]  # of one hidden cause
 
 
 class Implications:
-    """A child's residual holds the hidden cause, less what the child's parents reveal of it.
+    """What hidden causes imply for the tests of a DAG.
 
-    Where the cause also acts on an ancestor, the parents are colliders, and bring the noise of further
-    ancestors into the residual. Two residuals can be dependent only if they hold something in common.
+    A child's residual contains the hidden cause, less what the child's parents reveal of it. Where the cause
+    also acts on an ancestor, the parents are colliders, and bring the noise of further ancestors into the
+    residual. Two residuals can be dependent only if they have a source in common.
     """
 
     def __init__(self, parents: Parents) -> None:
@@ -44,23 +45,23 @@ class Implications:
         """Return the pairs whose tests may fail: siblings, and the side effects of colliders."""
         members, count = self._members(causes), len(self.parents)
         children = np.flatnonzero(members.any(axis=0))
-        held = np.zeros((len(children), count + len(causes)), dtype=np.float32)  # noise terms, then causes
-        for row, child in zip(held, children.tolist(), strict=True):
-            row[:count], row[count:] = self._held(child, members)
+        sources = np.zeros((len(children), count + len(causes)), dtype=np.float32)  # noise terms, then causes
+        for row, child in zip(sources, children.tolist(), strict=True):
+            row[:count], row[count:] = self._sources(child, members)
             row[child] = 1
         pairs = np.zeros((count, count), dtype=bool)
-        pairs[children] = held[:, :count] > 0
-        pairs[np.ix_(children, children)] = held @ held.T > 0
+        pairs[children] = sources[:, :count] > 0
+        pairs[np.ix_(children, children)] = sources @ sources.T > 0
         return pairs | pairs.T
 
     def pair_may_fail(self, causes: Sequence[Children], a: int, b: int) -> bool:
         """Return one entry of `may_fail`, at a fraction of its cost."""
         members = self._members(causes)
-        first, second = (np.concatenate(self._held(variable, members)) for variable in (a, b))
+        first, second = (np.concatenate(self._sources(variable, members)) for variable in (a, b))
         return bool(first[b] or second[a] or (first & second).any())
 
-    def _held(self, child: int, members: Bools) -> tuple[Bools, Bools]:
-        """Return the ancestors whose noise the child's residual holds, and the causes that it holds."""
+    def _sources(self, child: int, members: Bools) -> tuple[Bools, Bools]:
+        """Return the ancestors whose noise is in the child's residual, and the causes that are in it."""
         labels, causes = self._components(child), members[:, child]
         while True:
             reached = np.zeros(len(labels) + 1, dtype=bool)
@@ -72,6 +73,7 @@ class Implications:
             causes = wider
 
     def _members(self, causes: Sequence[Children]) -> Bools:
+        """Return the indicator matrix of causes × children."""
         members = np.zeros((len(causes), len(self.parents)), dtype=bool)
         for row, children in zip(members, causes, strict=True):
             row[list(children)] = True

@@ -18,7 +18,7 @@ TIE = CAUSE_COST / 2  # costs that differ by less are about the same
 
 def best_causes(search: CauseSearch) -> Causes:
     """Return causes that account for the failed tests, and that no small change makes cheaper."""
-    causes = [part for children in cover(search) for part in _by_trace(search, children)]
+    causes = [part for children in cover(search) for part in _split_by_test(search, children)]
     for _ in range(MAX_STEPS):
         cheaper = min(_neighbours(search, causes), key=search.cost, default=causes)
         if search.cost(cheaper) > search.cost(causes) - TIE:
@@ -57,6 +57,7 @@ def _neighbours(search: CauseSearch, causes: Causes) -> Iterator[Causes]:
 
 
 def _outsiders(search: CauseSearch, children: Children) -> list[int]:
+    """Return the other variables that fail a test with one of the children."""
     return sorted(positions(search.failed[sorted(children)].any(axis=0)) - children)
 
 
@@ -82,7 +83,7 @@ def _splits(search: CauseSearch, children: Children) -> Iterator[tuple[Children,
 
 
 def _halves(search: CauseSearch, members: list[int]) -> list[Children]:
-    """Return one side of every cut of a few variables, or of the cut that parts many most cleanly."""
+    """Return one side of every cut of a few variables, or of the cut that divides many most cleanly."""
     if 2 ** (len(members) - 1) <= MAX_SPLITS:
         others = (chosen for size in range(len(members)) for chosen in combinations(members[1:], size))
         return [frozenset({members[0], *chosen}) for chosen in others]
@@ -102,15 +103,15 @@ def _replaced(causes: Causes, index: int, *parts: Children) -> Causes:
 def _is_valid(search: CauseSearch, option: Causes, needed: Bools) -> bool:
     """Return whether every child has a failed test, and the needed tests are accounted for."""
     if any(
-        linked_children(children, search.failed) != children or len(_by_trace(search, children)) > 1
+        linked_children(children, search.failed) != children or len(_split_by_test(search, children)) > 1
         for children in option
     ):
         return False
     return not (needed & ~search.implications.may_fail(option)).any()
 
 
-def _by_trace(search: CauseSearch, children: Children) -> list[Children]:
-    """Part the children that fail within contexts from those that fail between, if only one does both."""
+def _split_by_test(search: CauseSearch, children: Children) -> list[Children]:
+    """Separate the children that fail within contexts from those that fail between, if only one does both."""
     within = linked_children(children, search.evidence.failed_within)
     between = linked_children(children, search.evidence.failed_between)
     return [within, between] if within and between and len(within & between) < 2 else [children]

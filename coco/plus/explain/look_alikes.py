@@ -18,6 +18,7 @@ from coco.graphs.dags import Move, causal_order, gain, moved, positions
 from coco.plus.constants import MARGIN
 from coco.plus.explain.cost import CauseSearch
 from coco.plus.explain.d_separation import Children
+from coco.plus.models.table import pooled_gram
 from coco.plus.within.covariance_measure import z_scores
 from coco.plus.within.independence import independence_tests, tests_given
 
@@ -26,6 +27,8 @@ CANDIDATES = 5  # pairs that are tried as an edge, or as the selected variables
 
 @dataclass(frozen=True)
 class LookAlike:
+    """An explanation without a hidden cause that accounts for the failed tests."""
+
     kind: ExplanationKind
     variables: tuple[int, ...]
     is_better: bool  # than the hidden cause
@@ -45,15 +48,15 @@ class LookAlikes:
 
     def fitting(self) -> list[LookAlike]:
         """Return those that fit, the better ones first."""
-        if (
-            not self._involved or not self.children <= self._involved
-        ):  # some child shows only between contexts
+        # No look-alike accounts for a child that shows only between contexts.
+        if not self._involved or not self.children <= self._involved:
             return []
         found = [*self._missing_edges(), *self._reversed_edges(), *self._noisy_parents(), *self._selections()]
         return sorted(found, key=lambda each: not each.is_better)
 
     @cached_property
     def _involved(self) -> set[int]:
+        """The variables with a failed test."""
         return positions(self.failed.any(axis=0))
 
     @cached_property
@@ -66,18 +69,15 @@ class LookAlikes:
         others = sorted(self._involved - variables)
         return not self.failed[np.ix_(others, others)].any()
 
-    def _with_ancestors(self, variables: set[int]) -> set[int]:
-        return variables | positions(self.implications.ancestors[sorted(variables)].any(axis=0))
-
     def _missing_edges(self) -> Iterator[LookAlike]:
-        """An edge left out makes its target depend on its source, and on the source's ancestors."""
+        """Yield the edges whose absence would make the target depend on the source and its ancestors."""
         for source, target in (edge for a, b in self._clearest for edge in ((a, b), (b, a))):
             is_new = (
                 source not in self.implications.parents[target]
                 and not self.implications.ancestors[source, target]
             )
             if is_new and self._touch_all({target}):
-                yield from self._if_mended("missing_edge", ((source, target),))
+                yield from self._if_tests_pass("missing_edge", ((source, target),))
 
     @cached_property
     def _clearest(self) -> list[tuple[int, int]]:
@@ -86,7 +86,7 @@ class LookAlikes:
         return sorted(pairs, key=lambda pair: -self.evidence.within.z[pair])[:CANDIDATES]
 
     def _reversed_edges(self) -> Iterator[LookAlike]:
-        """Several reversals may imply the same tests. Those that leave the least noise come first."""
+        """Yield the reversals that fit. They may imply the same tests, so the best regressions come first."""
         moves: list[Move] = []
         for child, parents in enumerate(self.implications.parents):
             for parent in parents:
@@ -97,28 +97,26 @@ class LookAlikes:
             filter(self._clears_the_clearest, moves),
             key=lambda move: -gain(self.implications.parents, move, self._fit),
         ):
-            yield from self._if_mended("reversed_edge", move)
+            yield from self._if_tests_pass("reversed_edge", move)
 
     def _clears_the_clearest(self, move: Move) -> bool:
-        """Make one test, which rules out most reversals at a fraction of the cost of all."""
+        """Return whether the clearest failed test passes after the move. This quickly rules out most."""
         parents = moved(self.implications.parents, move)
         earlier, later = sorted(self._clearest[0], key=causal_order(parents).index)
         tests = tests_given(self.residuals, parents, later, parents[later], [earlier])
         return bool(z_scores(tests.log_pvalues)[0] <= self._limits[earlier, later])
 
     def _fit(self, variable: int, parents: tuple[int, ...]) -> float:
-        left = self.residuals.regression(variable, parents).residuals(
-            self.residuals.table.terms(variable)[:, :1]
-        )
+        """Return the negative log of the variable's residual sum of squares."""
+        left = self.residuals.regression(variable, parents).residuals(self.residuals.table.values([variable]))
         return -float(np.log(np.sum(left**2) + 1e-12))
 
-    def _if_mended(self, kind: ExplanationKind, move: Move) -> Iterator[LookAlike]:
+    def _if_tests_pass(self, kind: ExplanationKind, move: Move) -> Iterator[LookAlike]:
         """Yield the change of an edge if the tests pass after it."""
         before = self.evidence.within
         after = independence_tests(self.residuals, moved(before.parents, move), before)
-        new = (after.corrected < np.log(self.evidence.alpha)) & (
-            before.corrected >= np.log(self.evidence.alpha)
-        )
+        log_level = np.log(self.evidence.alpha)
+        new = (after.corrected < log_level) & (before.corrected >= log_level)
         retested = self.failed & after.tested
         if not new.any() and (after.z <= self._limits)[retested].all():
             # A hidden cause of two has one free number, as a new edge has. A reversal has none.
@@ -126,21 +124,19 @@ class LookAlikes:
             yield LookAlike(kind, move[-1], is_simpler and bool(retested.any()))
 
     def _selections(self) -> Iterator[LookAlike]:
-        """Selection links the selected variables and all their ancestors, but only through the selected."""
-        involved = sorted(self._involved)
-        last = {
-            variable for variable in involved if not self.implications.ancestors[involved, variable].any()
-        }
+        """Yield the first selection that fits. It links the selected variables, and their ancestors."""
+        involved, ancestors = sorted(self._involved), self.implications.ancestors
+        last = {variable for variable in involved if not ancestors[involved, variable].any()}
         for selected in [*map(set, self._clearest), *([last] if len(last) > 2 else [])]:
-            linked = self._with_ancestors(selected)
-            if self._involved <= linked and self._narrows_a_sum(selected):
+            linked = selected | positions(ancestors[sorted(selected)].any(axis=0))
+            if self._involved <= linked and self._has_signs_of_selection(selected):
                 cleared = self._cleared_by_selection(selected, linked)
                 if cleared is not None and (cleared or self.children <= selected):
                     yield LookAlike("selection", tuple(sorted(selected)), len(self.children) > 2)
                     return
 
-    def _narrows_a_sum(self, selected: set[int]) -> bool:
-        """Under selection, the three correlations of a triple multiply to a negative number."""
+    def _has_signs_of_selection(self, selected: set[int]) -> bool:
+        """Return whether each triple's correlations multiply to a negative number, as under selection."""
         within, block = self.evidence.within, np.ix_(sorted(selected), sorted(selected))
         linear = (self.failed & within.is_linear)[block]
         signs = np.sign(within.correlations[block]) * linear
@@ -167,16 +163,14 @@ class LookAlikes:
         return cleared
 
     def _noisy_parents(self) -> Iterator[LookAlike]:
-        """A parent's error links its children with each other and with its own ancestors."""
+        """Yield the parents whose error would link their children, and those to their ancestors."""
         parents = self.implications.parents
         for noisy in sorted({parent for child in self.children for parent in parents[child]}):
             children = {child for child, causes in enumerate(parents) if noisy in causes}
             is_number = self.residuals.table.kinds[noisy] is not Kind.CATEGORICAL
             # The error acts as a hidden cause of the parent and its children.
-            if (
-                is_number
-                and not (self.failed & ~self.implications.may_fail([frozenset({noisy, *children})])).any()
-            ):
+            may_fail = self.implications.may_fail([frozenset({noisy, *children})])
+            if is_number and not (self.failed & ~may_fail).any():
                 yield from self._if_error_fits(noisy, children)
 
     def _if_error_fits(self, noisy: int, children: set[int]) -> Iterator[LookAlike]:
@@ -200,8 +194,8 @@ class LookAlikes:
         """Return the z-score of a partial covariance, for a grid of error variances that starts at zero."""
         table, given = self.residuals.table, self.implications.parents[child]
         variables = [child, other, *given]
-        values = table.centred(np.stack([table.terms(variable)[:, 0] for variable in variables], axis=1))
-        observed = (values @ values.swapaxes(1, 2)).sum(axis=0) / table.rows + 1e-9 * np.eye(len(variables))
+        observed = pooled_gram(table.centred(table.values(variables))) / table.rows
+        observed += 1e-9 * np.eye(len(variables))
         place = variables.index(noisy)
         corrected = np.tile(observed, (400, 1, 1))
         corrected[:, place, place] -= np.linspace(0, 0.99, len(corrected)) * observed[place, place]

@@ -14,39 +14,36 @@ from coco.plus.explain.d_separation import Children
 from coco.plus.models.additive import AdditiveModels
 from coco.plus.models.factor import best_factor
 from coco.plus.models.fitted_cause import FittedCause
-from coco.plus.models.residuals import Residual
-from coco.plus.within.covariance_measure import ProductTests, z_scores
-from coco.plus.within.independence import summary_test
+from coco.plus.within.covariance_measure import z_scores
+from coco.plus.within.summary import SummaryTest, summary_test
 from coco.stats.multiple_testing import holm
 
 
 @dataclass(frozen=True)
-class SummaryTest:
-    """The test of one variable against what some children say about their hidden cause."""
+class WeakChild:
+    """A variable that depends on a summary of some children of a hidden cause."""
 
-    variable: int
+    test: SummaryTest
     others: tuple[int, ...]  # those children
-    summary: Residual
-    tests: ProductTests  # with one row
     pvalue: float  # corrected for the number of variables that were tried
 
 
 def with_weak_children(
     search: CauseSearch, causes: Causes, additive: AdditiveModels
-) -> tuple[Causes, list[SummaryTest]]:
+) -> tuple[Causes, list[WeakChild]]:
     """Return the causes with every variable that depends on a summary of their children, and those tests."""
     enlarged, failed = list(causes), []
     for index, children in enumerate(causes):
         members = sorted(children)
         if search.evidence.failed_within[np.ix_(members, members)].any():
-            found = _failed_tests(search, enlarged, members)
-            enlarged[index] |= {test.variable for test in found}
+            found = _weak_children(search, enlarged, members)
+            enlarged[index] |= {child.test.variable for child in found}
             enlarged[index] |= _ancestors_that_are_children(search, enlarged, index, additive)
             failed += found
     return _merged(causes, enlarged), failed
 
 
-def _failed_tests(search: CauseSearch, causes: Causes, members: Sequence[int]) -> list[SummaryTest]:
+def _weak_children(search: CauseSearch, causes: Causes, members: Sequence[int]) -> list[WeakChild]:
     """Test each other variable against the children of which the explanation so far makes it independent."""
     implications, residuals = search.implications, search.residuals
     implied = search.evidence.within.tested & ~implications.may_fail(causes) & ~implications.ancestors.T
@@ -57,15 +54,15 @@ def _failed_tests(search: CauseSearch, causes: Causes, members: Sequence[int]) -
     factor = best_factor(residuals.table, [family.features[:, 0] for family in families])
     theirs = np.max([family.misfit for family in families], axis=0)
 
-    def test(variable: int) -> tuple[Residual, ProductTests]:
+    def test(variable: int) -> SummaryTest:
         own: Floats = np.array(residuals.of(variable, implications.parents[variable]).misfit)
         proxies, misfit = factor.proxies(implied[variable, members]), np.sqrt(own * np.maximum(own, theirs))
         return summary_test(residuals, variable, implications.parents[variable], proxies, misfit)
 
-    pvalues = holm(np.exp([test(variable)[1].log_pvalues[0] for variable in candidates]))
+    pvalues = holm(np.exp([test(variable).result.log_pvalues[0] for variable in candidates]))
     pvalues *= len(causes) / SUMMARY_SHARE
     return [
-        SummaryTest(variable, tuple(m for m in members if implied[variable, m]), *test(variable), pvalue)
+        WeakChild(test(variable), tuple(m for m in members if implied[variable, m]), pvalue)
         for variable, pvalue in zip(candidates, pvalues.tolist(), strict=True)
         if pvalue < search.evidence.alpha
     ]
@@ -88,8 +85,8 @@ def _ancestors_that_are_children(
     second = FittedCause.fit(additive, parents, members, first, restart=False)
 
     def z(variable: int, fit: FittedCause) -> float:
-        tests = summary_test(search.residuals, variable, parents[variable], fit.factor.proxies())[1]
-        return float(z_scores(tests.log_pvalues)[0])
+        test = summary_test(search.residuals, variable, parents[variable], fit.factor.proxies())
+        return float(z_scores(test.result.log_pvalues)[0])
 
     return {variable for variable in candidates if z(variable, second) > max(z(variable, first), MARGIN)}
 

@@ -14,24 +14,25 @@ from coco.graphs.dags import Parents, Score
 from coco.plus.constants import PRIOR_ROWS, TERMS
 from coco.plus.models.table import BlockTable
 
-MODELLED_ROWS = 20_000
+MODELLED_ROWS = 20_000  # past this, the search for a DAG uses a sample
 PENALTY = 1.25  # nats for each parameter
-ALTERNATIONS = 2
+ALTERNATIONS = 2  # between fitting the curves and their weights
 WEIGHT_PRIOR = 1.0  # pulls each block's weights towards one
-CURVE_RIDGE = 1.0
+CURVE_RIDGE = 1.0  # pulls the curves towards zero, as one more row would
 
 
 @dataclass(frozen=True)
-class Mechanism:
+class AdditiveFit:
+    """The fitted mechanism of one variable."""
+
     parents: tuple[int, ...]
     curves: Floats  # parents × TERMS
     weights: Floats  # blocks × parents
-    variances: Floats  # of the noise, in each block
     score: float  # Gaussian log-likelihood, less the penalty
 
 
 class AdditiveModels:
-    """Sums of products of the variables' terms in each block: all that a fit needs."""
+    """Fits the mechanisms of one table, from the sums of products of the variables' terms in each block."""
 
     def __init__(self, table: BlockTable, rng: Generator, prior: Score | None = None) -> None:
         self.table = table
@@ -41,7 +42,7 @@ class AdditiveModels:
         self._hidden = np.empty(0)
         self.edge_cost = PENALTY * (TERMS + len(table.sizes) - 1)
         self._products: dict[tuple[int, int], Floats] = {}
-        self._fits: dict[tuple[int, tuple[int, ...]], Mechanism] = {}
+        self._fits: dict[tuple[int, tuple[int, ...]], AdditiveFit] = {}
         self._likelihoods: dict[tuple[int, tuple[int, ...]], float] = {}
         self._base: AdditiveModels | None = None
 
@@ -50,13 +51,14 @@ class AdditiveModels:
         return self._observed(variable) if variable < len(self.table) else self._hidden
 
     def extended(self, terms: Floats, squares: Floats) -> "AdditiveModels":
-        """With a hidden variable, numbered last and known by its expected terms and their squares."""
+        """Return the models with a hidden variable, numbered last, given its expected terms and squares."""
         other = copy(self)
         other._hidden, other._base, other._fits = terms, self, {}
         other._products = {(len(self.table), len(self.table)): squares}
         return other
 
     def product(self, a: int, b: int) -> Floats:
+        """Return the sums of products of two variables' terms, as blocks × terms × terms."""
         if self._base and max(a, b) < len(self.table):
             return self._base.product(a, b)
         if (a, b) not in self._products:
@@ -64,19 +66,21 @@ class AdditiveModels:
             self._products[b, a] = self._products[a, b].swapaxes(1, 2)
         return self._products[a, b]
 
-    def mechanism(self, variable: int, parents: Iterable[int]) -> Mechanism:
+    def mechanism(self, variable: int, parents: Iterable[int]) -> AdditiveFit:
+        """Return the fitted mechanism of a variable given these parents."""
         key = variable, tuple(sorted(parents))
         if self._base and max(key[1], default=0) < len(self.table):
             return self._base.mechanism(*key)
         if key not in self._fits:
-            self._fits[key] = self.fit(*key)
+            self._fits[key] = self._fit(*key)
         return self._fits[key]
 
     def score(self, variable: int, parents: Iterable[int]) -> float:
+        """Return the penalised Gaussian log-likelihood of a variable given these parents."""
         return self.mechanism(variable, parents).score
 
     def likelihood(self, variable: int, parents: tuple[int, ...]) -> float:
-        """As `score`, for noise of any shape. Slower, as it needs the rows."""
+        """Return the penalised log-likelihood for noise of any shape. It is slower than `score`."""
         if (variable, parents) not in self._likelihoods:
             entropy = spacing_entropy(self.table, self.residual(variable, parents))
             self._likelihoods[variable, parents] = (
@@ -85,10 +89,11 @@ class AdditiveModels:
         return self._likelihoods[variable, parents]
 
     def total(self, dag: Parents) -> float:
+        """Return the sum of `likelihood` over a DAG."""
         return sum(self.likelihood(*family) for family in enumerate(dag))
 
     def residual(self, variable: int, parents: Iterable[int]) -> Floats:
-        """The variable less the effects of its observed parents."""
+        """Return the variable less the effects of its observed parents."""
         left, mechanism = self.terms(variable)[:, 0].copy(), self.mechanism(variable, parents)
         for parent, curve, weights in zip(
             mechanism.parents, mechanism.curves, mechanism.weights.T, strict=True
@@ -97,8 +102,8 @@ class AdditiveModels:
                 left -= ((weights[:, None] * curve)[:, None] @ self.terms(parent))[:, 0]
         return left
 
-    def fit(self, variable: int, parents: tuple[int, ...]) -> Mechanism:
-        """By alternating least squares on curves and weights."""
+    def _fit(self, variable: int, parents: tuple[int, ...]) -> AdditiveFit:
+        """Fit a mechanism by alternating least squares on its curves and their weights."""
         sizes, count = self.table.sizes, len(parents)
         total = self.product(variable, variable)[:, 0, 0]
         curves = np.zeros((count, TERMS))
@@ -115,9 +120,10 @@ class AdditiveModels:
         score = (
             self.prior(variable, parents) - 0.5 * float(sizes @ np.log(variances)) - count * self.edge_cost
         )
-        return Mechanism(parents, curves, weights, variances, score)
+        return AdditiveFit(parents, curves, weights, score)
 
     def _variances(self, squares: Floats) -> Floats:
+        """Return each block's noise variance, pulled towards the common one."""
         sizes = self.table.sizes
         return (squares + PRIOR_ROWS * squares.sum() / sizes.sum()) / (sizes + PRIOR_ROWS) + 1e-6
 
@@ -134,7 +140,10 @@ def spacing_entropy(table: BlockTable, values: Floats) -> float:
 
 
 def _curves(gram: Floats, moments: Floats, weights: Floats, variances: Floats) -> Floats:
-    """`gram` is parents × parents × blocks × TERMS², and `moments` parents × blocks × TERMS."""
+    """Return the parents' curves, given their weights.
+
+    `gram` is parents × parents × blocks × TERMS², and `moments` is parents × blocks × TERMS.
+    """
     count, scaled = len(gram), weights.T / variances
     pooled = (scaled[:, None] * weights.T)[:, :, None] @ gram
     pooled = pooled.reshape(count, count, TERMS, TERMS).swapaxes(1, 2).reshape(count * TERMS, -1)
@@ -143,7 +152,7 @@ def _curves(gram: Floats, moments: Floats, weights: Floats, variances: Floats) -
 
 
 def _weights(gram: Floats, moments: Floats, curves: Floats, variances: Floats) -> tuple[Floats, Floats]:
-    """For each block: the curves' weights, and the sum of squares that they explain."""
+    """Return each block's weights on the curves, and the sum of squares that they explain there."""
     count = len(gram)
     outer = (curves[:, None, :, None] * curves[:, None]).reshape(count, count, -1, 1)
     between = (gram @ outer)[..., 0].transpose(2, 0, 1)
@@ -154,8 +163,10 @@ def _weights(gram: Floats, moments: Floats, curves: Floats, variances: Floats) -
 
 
 def _untied_terms(table: BlockTable, variable: int, rng: Generator) -> Floats:
-    """The variable's own values are smeared over the gaps between them. As they are, a few repeated values
-    have no density, and a hidden variable would gain without bound by copying them."""
+    """Return the centred terms, with tied values spread over the gaps between them.
+
+    Tied values have no density, so a hidden variable would gain without bound by copying them.
+    """
     terms = table.terms(variable).copy()
     values = terms[:, 0][table.mask]
     levels, level = np.unique(values.round(9), return_inverse=True)

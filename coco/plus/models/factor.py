@@ -1,4 +1,4 @@
-"""One hidden variable that acts on several residuals, each through a curve of its own. Fitted by EM."""
+"""A nonlinear one-factor model, fitted by EM: a hidden variable acts on each residual through a curve."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,51 +8,50 @@ from numpy.polynomial.chebyshev import chebvander
 from scipy.special import ndtr, ndtri
 
 from coco.arrays import Bools, Floats
-from coco.plus.constants import TERMS
-from coco.plus.models.table import BlockTable, Reals, normal_scores, orthonormal
+from coco.plus.constants import LEAST_NOISE, TERMS
+from coco.plus.models.table import BlockTable, Reals, normal_scores, orthonormal, pooled_gram
 
 GRID = np.linspace(-3.0, 3.0, 17)  # the values that the hidden variable can take
 CURVES = chebvander(np.cos(np.pi * (np.arange(len(GRID)) + 0.5) / len(GRID)), TERMS).T[1:]  # TERMS × grid
-ROUGHNESS = np.diag(0.3 * np.arange(1, TERMS + 1) ** 2)
-STEPS = 10
-PROXIES = 4
-PRIOR_ROWS = 20  # pull each block's distribution of the hidden variable towards the common one
-LEAST_NOISE = 0.02  # as a share of a residual's variance
-SPREAD_ROWS = 100  # pull the noise variance at each grid point towards the member's common one
+ROUGHNESS = np.diag(0.3 * np.arange(1, TERMS + 1) ** 2)  # the penalty on each curve
+STEPS = 10  # of EM
+PROXIES = 4  # functions of the hidden variable that a test uses
+GRID_PRIOR_ROWS = 20  # pull each block's distribution of the hidden variable towards the common one
+SPREAD_ROWS = 100  # pull the noise variance at each grid point towards the child's common one
 
 
 @dataclass(frozen=True)
 class Factor:
-    """The residuals are normal scores, so a factor gains from their dependence, not from their shapes."""
+    """A factor of the residuals' normal scores. It gains from their dependence, not from their shapes."""
 
     table: BlockTable
-    powers: Reals  # blocks × (3 · members) × rows: one, the residual and its square
-    coefficients: Reals  # blocks × grid × (3 · members): those of each member's log-density
+    powers: Reals  # blocks × (3 · children) × rows: one, the residual and its square
+    coefficients: Reals  # blocks × grid × (3 · children): those of each child's log-density
     prior: Floats  # blocks × grid
     posterior: Reals  # blocks × grid × rows
     gain: float  # in log-likelihood, over independent residuals
 
     def expected(self) -> tuple[Floats, Floats]:
-        """The curves of the hidden variable in each row, and the sums of their products in each block."""
+        """Return the expected curves of the hidden variable in each row, and their products by block."""
         posterior = self.posterior * self.table.mask[:, None]
         centred, gram = _centred_curves(posterior.sum(axis=2))
         return centred @ posterior, gram
 
     def proxies(self, used: Bools | None = None) -> Floats:
-        """Return the best-known functions of the hidden variable in each row, from all or some members."""
+        """Return the best-known functions of the hidden variable in each row, from all or some children."""
         posterior = self.posterior if used is None or used.all() else self._given(used)
         return _leading(self.table.centred(CURVES @ posterior), PROXIES)
 
-    def surprise(self, member: int) -> Floats:
-        """A member's residual, standardised by what the others predict for it."""
-        _, linear, square = self.coefficients[:, :, 3 * member : 3 * member + 3].transpose(2, 0, 1)
+    def prediction_error(self, child: int) -> Floats:
+        """Return a child's residual, standardised by what the others predict for it."""
+        _, linear, square = self.coefficients[:, :, 3 * child : 3 * child + 3].transpose(2, 0, 1)
         means, variances = -linear / square / 2, -0.5 / square
-        posterior = self._given(np.arange(self.powers.shape[1] // 3) != member)
+        posterior = self._given(np.arange(self.powers.shape[1] // 3) != child)
         first, second = (np.stack([means, means**2 + variances], axis=1) @ posterior).swapaxes(0, 1)
-        return (self.powers[:, 3 * member + 1] - first) / np.sqrt(np.maximum(second - first**2, 1e-6))
+        return (self.powers[:, 3 * child + 1] - first) / np.sqrt(np.maximum(second - first**2, 1e-6))
 
     def _given(self, used: Bools) -> Reals:
-        """Return the posterior that some members alone give."""
+        """Return the posterior that some children alone give."""
         return _posterior(self.powers, self.coefficients * used.repeat(3), self.prior)[0]
 
 
@@ -68,8 +67,10 @@ def best_factor(
 
 
 def starts(table: BlockTable, scores: Floats) -> list[Reals]:
-    """Posteriors to start EM from. There are several, as the members may agree most on the hidden variable's
-    distance from its centre, and only next on its sign."""
+    """Return posteriors to start EM from.
+
+    There are several, since the children may agree most on the hidden variable's distance from its centre.
+    """
     blocks, _, rows = scores.shape
     powers = table.centred(np.stack([scores, scores**2 / 2**0.5], axis=2).reshape(blocks, -1, rows))
     guesses = [normal_scores(each, table.mask) for each in _leading(powers, 2).swapaxes(0, 1)]
@@ -78,8 +79,10 @@ def starts(table: BlockTable, scores: Floats) -> list[Reals]:
 
 
 def _unfolded(table: BlockTable, scores: Floats, size: Floats) -> Floats:
-    """Reads `size` as the hidden variable's distance from its centre. The sign then comes from the
-    combination of members that spreads out as that distance grows."""
+    """Return a guess at the hidden variable, taking `size` for its distance from its centre.
+
+    The sign comes from the combination of children that spreads out as that distance grows.
+    """
     basis = orthonormal(table.centred(np.stack([size, size**2], axis=1)), table.sizes)
     left = scores - (scores @ basis.swapaxes(1, 2) / table.sizes[:, None, None]) @ basis
     growth, axes = np.linalg.eigh((left * size[:, None] @ left.swapaxes(1, 2)).sum(axis=0))
@@ -88,30 +91,35 @@ def _unfolded(table: BlockTable, scores: Floats, size: Floats) -> Floats:
 
 
 def _leading(functions: Floats, count: int) -> Floats:
-    """Principal components."""
-    _, axes = np.linalg.eigh((functions @ functions.swapaxes(1, 2)).sum(axis=0))
+    """Return the first principal components of blocks × functions × rows."""
+    _, axes = np.linalg.eigh(pooled_gram(functions))
     return axes[:, : -count - 1 : -1].T @ functions
 
 
 def fit_factor(table: BlockTable, scores: Floats, posterior: Reals) -> Factor:
-    """Given the hidden variable, a member is normal. Its mean is a curve times a weight for the block, and
-    its variance another curve times a scale for the block."""
-    (blocks, members, rows), sizes = scores.shape, table.sizes[:, None]
+    """Run EM from a posterior over the grid, on scores of blocks × children × rows.
+
+    Given the hidden variable, a child is normal. Its mean is a curve times a weight for the block, and its
+    variance is another curve times a scale for the block.
+    """
+    (blocks, children, rows), sizes = scores.shape, table.sizes[:, None]
     powers = np.stack(
         [np.broadcast_to(table.mask[:, None], scores.shape), scores, scores**2], axis=2, dtype=np.float32
     )
     powers = powers.reshape(blocks, -1, rows)
     alone = ((scores**2).sum(axis=2) + 1) / (sizes + 1)
-    weights, scales, spread = np.ones_like(alone), alone, np.ones((members, len(GRID)))
+    weights, scales, spread = np.ones_like(alone), alone, np.ones((children, len(GRID)))
     for _ in range(STEPS):
         moments = (powers @ posterior.swapaxes(1, 2)).astype(np.float64)
         counts, sums, squares = moments[:, 0], moments[:, 1::3], moments[:, 2::3]
-        prior = (counts + PRIOR_ROWS * (counts.sum(axis=0) + 0.01) / counts.sum()) / (sizes + PRIOR_ROWS)
+        prior = (counts + GRID_PRIOR_ROWS * (counts.sum(axis=0) + 0.01) / counts.sum()) / (
+            sizes + GRID_PRIOR_ROWS
+        )
 
+        # The M-step fits the means, and then the variances.
         centred, gram = _centred_curves(counts)
-        pooled = ((weights**2 / scales).T @ gram.reshape(blocks, -1)).reshape(
-            members, TERMS, TERMS
-        ) + ROUGHNESS
+        pooled = (weights**2 / scales).T @ gram.reshape(blocks, -1)
+        pooled = pooled.reshape(children, TERMS, TERMS) + ROUGHNESS
         towards = ((weights / scales)[:, :, None] * sums).sum(axis=0) @ CURVES.T
         curves = np.linalg.solve(pooled, towards[:, :, None])[:, :, 0] @ centred
         weights = ((curves * sums).sum(axis=2) + 2) / ((curves**2 * counts[:, None]).sum(axis=2) + 2)
@@ -135,18 +143,20 @@ def fit_factor(table: BlockTable, scores: Floats, posterior: Reals) -> Factor:
 
 
 def _centred_curves(counts: Reals) -> tuple[Floats, Floats]:
+    """Return the curves with mean zero in each block, and the sums of their products there."""
     centred = CURVES - (counts @ CURVES.T / counts.sum(axis=1, keepdims=True, dtype=np.float64))[:, :, None]
     return centred, centred * counts[:, None] @ centred.swapaxes(1, 2)
 
 
 def _posterior(powers: Reals, coefficients: Reals, prior: Floats) -> tuple[Reals, Reals]:
+    """Return each row's posterior over the grid, and its log-likelihood. This is the E-step."""
     logs = coefficients @ powers
     logs += np.log(prior, dtype=np.float32)[:, :, None]
     return _normalised(logs)
 
 
 def _normalised(logs: Reals) -> tuple[Reals, Reals]:
-    """Probabilities over the grid, and the log of what they were divided by. Single precision is enough."""
+    """Return probabilities over the grid, and the log of their normaliser, in single precision."""
     weights = logs.astype(np.float32, copy=False)
     top = weights.max(axis=1, keepdims=True)
     weights -= top

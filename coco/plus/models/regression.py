@@ -10,7 +10,7 @@ import numpy as np
 from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind
 from coco.plus.constants import MARGIN, MAX_FUNCTIONS, ROWS_PER_FUNCTION, TERMS
-from coco.plus.models.table import BlockTable
+from coco.plus.models.table import BlockTable, pooled_gram
 
 Function = tuple[int | None, Floats]  # the parent that it depends on alone, if one, and blocks × rows
 
@@ -24,7 +24,7 @@ DEGREES = (
 
 
 class Regression:
-    """Least squares on functions of the parents, over the rows in `mask`.
+    """A least-squares regression on functions of the parents, over the rows in `mask`.
 
     Each block has its own coefficients for as many functions as its rows allow, and shares the others.
     """
@@ -46,6 +46,7 @@ class Regression:
         own = np.clip(own, 1, len(functions))
         width = own.max()
         ridge = np.where(np.arange(width) < own[:, None], 1e-6, 1e12)[:, :, None] * np.eye(width)
+        # By the Frisch–Waugh theorem, the shared coefficients are fitted to what the blocks' own leave.
         self._inverse = np.linalg.inv(self.gram[:, :width, :width] + ridge)
         self._absorbed = self._inverse @ self.gram[:, :width]
         left = (self.gram - self.gram[:, :, :width] @ self._absorbed).sum(axis=0)
@@ -75,7 +76,7 @@ class Regression:
             if not lags:
                 continue
             past = self.residuals(np.stack([*causes, *(_lagged(target, lag) for lag in lags)], axis=1))
-            gram = (past @ past.swapaxes(1, 2)).sum(axis=0) + 1e-9 * np.eye(past.shape[1])
+            gram = pooled_gram(past) + 1e-9 * np.eye(past.shape[1])
             target -= np.linalg.solve(gram, (past @ target[:, :, None]).sum(axis=0))[:, 0] @ past
         return left
 
@@ -100,6 +101,7 @@ def _autocorrelated_lags(values: Floats, sizes: Ints) -> list[int]:
 
 
 def _lagged(values: Floats, lag: int) -> Floats:
+    """Return blocks × rows as they were `lag` rows earlier, and zero before a block began."""
     earlier = np.zeros_like(values)
     earlier[:, lag:] = values[:, :-lag]
     return earlier
@@ -128,6 +130,7 @@ def _further_effects(table: BlockTable, parents: Sequence[int]) -> Iterator[Func
 
 
 def _products(table: BlockTable, parents: Sequence[int], degrees: tuple[int, ...]) -> Iterator[Function]:
+    """Yield every product of terms of these degrees, each from another parent."""
     for chosen in combinations(parents, len(degrees)):
         terms = (_terms(table, parent, degree) for parent, degree in zip(chosen, degrees, strict=True))
         for first, *others in product(*terms):

@@ -14,7 +14,7 @@ from coco.plus.models.table import BlockTable, Reals, normal_scores
 
 MAX_CATEGORIES = 16  # of a variable that is tested; rarer ones are pooled
 CACHED_ROWS = 200_000  # summed over the regressions kept, each of which holds its whole basis
-PROBED_ROWS = 5_000
+PROBED_ROWS = 5_000  # at which the misfit is measured
 
 # The share of a residual's variance that is the regression's error: overall, and in the worst block.
 Misfit = tuple[float, float]
@@ -36,7 +36,7 @@ class Residual:
 
 
 class Residuals:
-    """Computes the residual of each variable and choice of parents once."""
+    """The residuals of one table. Each is computed once for a variable and a choice of parents."""
 
     def __init__(self, table: BlockTable) -> None:
         self.table = table
@@ -52,6 +52,7 @@ class Residuals:
         return Regression(self.table, parents, self.table.observed((*parents, *needed)))
 
     def of(self, variable: int, parents: tuple[int, ...]) -> Residual:
+        """Return the residual of a variable given these parents."""
         if (variable, parents) not in self._known:
             regression = self.regression(variable, parents)
             functions, shares = self._functions(variable, regression)
@@ -79,9 +80,8 @@ class Residuals:
         if kind is Kind.DISCRETE and len(values) > 1:
             count = min(len(values) - 1, 3)
             return table.terms(variable)[:, :count], halving_shares(count)
-        return table.spread(1.0 * (values[:, None] == table.columns[variable])), np.full(
-            len(values), 1 / len(values)
-        )
+        indicators = table.spread(1.0 * (values[:, None] == table.columns[variable]))
+        return indicators, np.full(len(values), 1 / len(values))
 
     def tested_values(self, variable: int) -> Floats:
         """Return the commonest values of a discrete variable. Of two, one stands for both."""
@@ -117,7 +117,10 @@ def shape_features(values: Floats, mask: Bools) -> Floats:
 
 
 def _squares(features: Floats, regression: Regression) -> Floats:
-    """Two residuals from one regression have fewer degrees of freedom than rows. Each bears half of that."""
+    """Return the squared features, enlarged for the degrees of freedom that the regression took.
+
+    A test multiplies the squares of two residuals, so each takes the root of the correction.
+    """
     return features**2 / np.sqrt(np.maximum(1 - regression.used, 0.1))[:, None, None]
 
 

@@ -21,9 +21,10 @@ WHOLE_CONTEXT = 500  # a context with no more rows is never cut into blocks
 
 
 class BlockTable:
-    """Arrays are blocks × … × rows, and zero where a block is padded. Variables are known by position.
+    """A table whose rows are held in blocks, and whose variables are known by position.
 
-    A block is a context, or a part of a context that is much larger than the others.
+    A block is a context, or a part of a context that is much larger than the others. Arrays are
+    blocks × … × rows, and zero where a block is padded.
     """
 
     def __init__(self, data: MultiContextData, most_rows: int) -> None:
@@ -53,6 +54,10 @@ class BlockTable:
             functions -= functions.mean(axis=1, keepdims=True)
             self._terms[variable] = self.spread(orthonormal(functions, self.rows))
         return self._terms[variable]
+
+    def values(self, variables: Iterable[int]) -> Floats:
+        """Return the standardised variables as blocks × variables × rows."""
+        return np.stack([self.terms(variable)[:, 0] for variable in variables], axis=1)
 
     def _numbers(self, variable: int) -> Floats:
         """Return the variable with numbers for its categories, and with its gaps filled by the median."""
@@ -93,7 +98,7 @@ class BlockTable:
 
     @cached_property
     def cluster_labels(self) -> Ints | None:
-        """Blocks × rows. Rows with different labels are independent, and None says that all rows are.
+        """The cluster of each row, as blocks × rows, or None if all rows are independent.
 
         A series of n rows is cut into stretches of √n, which hold what its autoregression leaves.
         """
@@ -114,6 +119,7 @@ class BlockTable:
 
     @cached_property
     def _membership(self) -> csr_array:
+        """The indicator matrix of clusters × rows."""
         assert self.cluster_labels is not None
         ones = np.ones(self.mask.size, dtype=np.float32)
         return csr_array((ones, (self.cluster_labels.ravel(), np.arange(self.mask.size))))
@@ -133,6 +139,11 @@ def normal_scores(values: Floats, mask: Bools) -> Floats:
     return values
 
 
+def pooled_gram(functions: Floats) -> Floats:
+    """Return the sums of products of blocks × functions × rows, over all blocks and rows."""
+    return (functions @ functions.swapaxes(1, 2)).sum(axis=0)
+
+
 def orthonormal(functions: Floats, rows: Ints | int) -> Floats:
     """Apply Gram–Schmidt to … × functions × rows, to mean square one. A redundant function becomes zero."""
     gram = functions @ functions.swapaxes(-1, -2) / np.asarray(rows)[..., None, None]
@@ -143,6 +154,7 @@ def orthonormal(functions: Floats, rows: Ints | int) -> Floats:
 
 
 def _filled(column: Floats) -> Floats:
+    """Return the column with its median in the gaps."""
     gaps = np.isnan(column)
     if not gaps.any():
         return column

@@ -14,12 +14,15 @@ IMPOSSIBLE = -1e7  # nats; finite, so that a search can find its way out
 
 @dataclass(frozen=True)
 class Constraints:
+    """The edges that cannot exist and those that must, over the variables' positions."""
+
     forbidden: Bools  # child × parent
     required: tuple[frozenset[int], ...]  # the known parents of each variable
-    tiers: Ints  # of each variable; all are in one if the given tiers leave a variable out
+    tiers: Ints  # of each variable, or -1 if randomised; all are in one if the given tiers leave one out
 
     @classmethod
     def of(cls, knowledge: Knowledge, variables: Sequence[str]) -> "Constraints":
+        """Return what the knowledge says about the edges among these variables."""
         place = {name: index for index, tier in enumerate(knowledge.tiers or ()) for name in tier}
         given = np.array([place.get(name, np.nan) for name in variables])
         randomised = np.array([name in knowledge.randomised for name in variables])

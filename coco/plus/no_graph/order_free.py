@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from coco.arrays import Bools, Floats
-from coco.graphs.dags import Parents
+from coco.arrays import Bools
+from coco.graphs.dags import Parents, positions
 from coco.plus.between.comovement import ComovementTests, comovement_tests
 from coco.plus.between.descriptions import describe
 from coco.plus.models.residuals import Residuals
+from coco.plus.models.table import pooled_gram
 from coco.plus.no_graph.constraints import Constraints
 from coco.plus.within.independence import independence_tests
 
 
-def orderless_comovement(
+def order_free_comovement(
     residuals: Residuals, constraints: Constraints, learned: Parents, rng: Generator
 ) -> ComovementTests:
     """Test the mechanisms given all earlier tiers, where the unknown edges within a tier cannot matter.
@@ -23,24 +24,21 @@ def orderless_comovement(
     given the learned parents too.
     """
     earlier, tiers = constraints.earlier, constraints.tiers
-    descriptions = {
-        variable: describe(residuals, variable, earlier[variable]) for variable in range(len(tiers))
-    }
     same_tier = tiers[:, None] == tiers
     testable = ~same_tier
     if same_tier.sum() > len(tiers) and residuals.table.contexts.any():
         testable |= _unrelated(residuals, earlier, same_tier)
     testable &= np.outer(tiers >= 0, tiers >= 0)
+    np.fill_diagonal(testable, False)
+    descriptions = {v: describe(residuals, v, earlier[v]) for v in sorted(positions(testable.any(axis=0)))}
     between = comovement_tests(descriptions, testable, rng)
 
     wider = [tuple(sorted({*known, *found})) for known, found in zip(earlier, learned, strict=True)]
-    if wider == list(earlier) or not between.tested.any():
+    if wider == list(earlier):
         return between
     given_learned = {
-        variable: descriptions[variable]
-        if parents == earlier[variable]
-        else describe(residuals, variable, parents)
-        for variable, parents in enumerate(wider)
+        v: descriptions[v] if wider[v] == earlier[v] else describe(residuals, v, wider[v])
+        for v in positions(between.tested.any(axis=0))
     }
     again = comovement_tests(given_learned, between.tested, rng)
     return replace(
@@ -66,8 +64,7 @@ def _unrelated(residuals: Residuals, earlier: Parents, same_tier: Bools) -> Bool
 def _variance_ratio(residuals: Residuals, variable: int, parents: tuple[int, ...]) -> float:
     """Return the variance between contexts over that within them, given the parents' pooled slopes."""
     table = residuals.table
-    values: Floats = np.stack([table.terms(each)[:, 0] for each in (variable, *parents)], axis=1)
-    centred = table.centred(values)
-    total, within = ((each @ each.swapaxes(1, 2)).sum(axis=0) for each in (values, centred))
+    values = table.values((variable, *parents))
+    total, within = pooled_gram(values), pooled_gram(table.centred(values))
     weights = np.append(1, -np.linalg.solve(within[1:, 1:] + np.eye(len(parents)), within[1:, 0]))
     return float(weights @ (total - within) @ weights + 1) / float(weights @ within @ weights + 1)

@@ -28,6 +28,7 @@ class ResidualStack:
 
     @classmethod
     def of(cls, residuals: Sequence[Residual]) -> "ResidualStack":
+        """Return the features of these residuals, one after another."""
         features = np.concatenate([residual.features for residual in residuals], axis=1)
         return cls(
             features,
@@ -39,6 +40,7 @@ class ResidualStack:
         )
 
     def first(self, count: int) -> "ResidualStack":
+        """Return the first residuals, without copying them."""
         end = self.ends[count - 1]
         return ResidualStack(
             self.features[:, :end],

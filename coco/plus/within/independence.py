@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from coco.arrays import Bools, Floats, Ints
 from coco.graphs.dags import Parents, ancestry, causal_order
 from coco.parallel import progress
-from coco.plus.models.residuals import Residual, Residuals, halving_shares, unpredicted
-from coco.plus.models.table import orthonormal
+from coco.plus.models.residuals import Residuals, unpredicted
 from coco.plus.within.covariance_measure import ProductTests, ResidualStack, product_tests, z_scores
 
 
@@ -33,6 +31,7 @@ class IndependenceTests:
 
     @classmethod
     def untested(cls, parents: Parents) -> "IndependenceTests":
+        """Return the results where no pair has a test."""
         zeros = np.zeros((len(parents),) * 2)
         return cls(parents, zeros > 0, zeros, zeros, zeros.astype(np.int64), zeros > 0)
 
@@ -48,6 +47,7 @@ class IndependenceTests:
 
     @cached_property
     def z(self) -> Floats:
+        """The uncorrected z-scores."""
         return z_scores(self.log_pvalues)
 
 
@@ -67,6 +67,7 @@ def independence_tests(
         features[variable, others], features[others, variable] = tests.features.T
         varies[variable, others] = varies[others, variable] = tests.varies
 
+    # A variable's parents and grandparents are tested apart, since its regression also explains them.
     near = [sorted({*causes}.union(*(parents[cause] for cause in causes))) for causes in parents]
     near_tests = {}
     for variable in progress("Residuals", iterable=order):
@@ -117,12 +118,3 @@ def tests_given(
     )
     left = replace(left, ends=stack.ends, used_of_clusters=left.used_of_clusters.repeat(len(others)))
     return product_tests(residuals.table, own, left, own.misfit)
-
-
-def summary_test(
-    residuals: Residuals, variable: int, parents: tuple[int, ...], functions: Floats, misfit: ArrayLike = 0.0
-) -> tuple[Residual, ProductTests]:
-    """Test a variable's residual against functions of other residuals, the best first. Return theirs too."""
-    table, regression = residuals.table, residuals.regression(variable, parents)
-    summary = unpredicted(orthonormal(functions, table.sizes), halving_shares(functions.shape[1]), regression)
-    return summary, product_tests(table, residuals.of(variable, parents), ResidualStack.of([summary]), misfit)
