@@ -24,5 +24,5 @@ panels:
       discrete: {family: discrete}
       unequal: {family: unequal}
       scale_free: {family: scale_free}
-report: experiments.report.plus.alarms
+report: experiments.studies.plus.tables.alarms
 quick: {repetitions: 1, generator: {n_variables: 4, n_rows: 100}}

@@ -18,7 +18,7 @@ panels:
       latent never shifts: {latent_shifts: 0}
       3 contexts: {n_contexts: 3}
       2 contexts: {n_contexts: 2, latent_shifts: 1}
-report: experiments.report.plus.detection
+report: experiments.studies.plus.tables.detection
 quick:
   repetitions: 2
   generator: {n_variables: 6, n_rows: 100}

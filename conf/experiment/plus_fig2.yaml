@@ -22,7 +22,7 @@ panels:
   latents:
     set: {n_variables: 10}
     grid: {n_latents: [1, 2, 3, 4, 5]}
-report: experiments.report.plus.fig2
+report: experiments.studies.plus.tables.fig2
 quick:
   repetitions: 2
   points: 2

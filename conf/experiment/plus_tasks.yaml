@@ -19,5 +19,5 @@ panels:
       task:
         [falsify, falsify_few_contexts, falsify_few_rows, falsify_shifting, falsify_quadratic,
          sites, sites_many, sites_few, sites_binary]
-report: experiments.report.plus.alarms_by_task
+report: experiments.studies.plus.tables.alarms_by_task
 quick: {repetitions: 1, points: 2}

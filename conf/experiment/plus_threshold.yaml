@@ -13,5 +13,5 @@ metrics: [f1, alarm]
 grid:
   task: [eq3, offset, sempler_shift, gcastle_mlp, gcastle_mim, penguins]
   confounded: [true, false]
-report: experiments.report.plus.threshold
+report: experiments.studies.plus.tables.threshold
 quick: {repetitions: 1, points: 2}

@@ -36,6 +36,7 @@ MOVED_MODULES = {
     "experiments.paper.reports.switches": "experiments.studies.coco.switches",
     "experiments.paper.reports.synthetic": "experiments.studies.coco.synthetic",
     "experiments.paper.reports.theory": "experiments.studies.theory.shares",
+    "experiments.report.plus": "experiments.studies.plus.tables",
 }
 
 

@@ -13,7 +13,8 @@ from coco.graphs.equivalence import equivalence_class
 from coco.inputs.load import load_inputs
 from coco.knowledge import pairs_within
 from coco.metrics import evaluate
-from coco.plus import CoCoPlus, verdicts
+from coco.plus import CoCoPlus
+from coco.plus.verdicts import findings
 from coco.plus.with_graph import BEHIND_EDGE
 from coco.plus.without_graph import MAY_BE_EDGE
 from synth.eq3 import Eq3
@@ -179,7 +180,7 @@ def test_an_error_shared_by_two_regressions_raises_no_alarm():
         return {"p": p, "a": np.sin(20 * p) + 0.1 * noise(), "b": np.sin(20 * p) + 0.1 * noise()}
 
     data = table(make)
-    assert finding(detect(data, ["pa", "pb"]), "ab").note == verdicts.DETERMINED
+    assert finding(detect(data, ["pa", "pb"]), "ab").note == findings.DETERMINED
 
 
 @pytest.mark.parametrize("confounded", [True, False])
@@ -217,7 +218,7 @@ def test_a_column_that_is_constant_in_one_context_still_counts():
 
     detection = detect(table(make), ["ac"])
     assert detection.groups == (("a", "b", "d"),)
-    assert finding(detection, "ae").note == verdicts.CONSTANT
+    assert finding(detection, "ae").note == findings.CONSTANT
 
 
 @pytest.mark.parametrize("edges", [[], None])

@@ -32,7 +32,7 @@ def data_of(blocks):
     return MultiContextData.from_arrays({f"c{index}": block for index, block in enumerate(blocks)}, names)
 
 
-def panel_of(blocks, most_rows=10**6):
+def table_of(blocks, most_rows=10**6):
     return BlockTable(data_of(blocks), most_rows)
 
 
@@ -40,40 +40,40 @@ def panel_of(blocks, most_rows=10**6):
 @given(st.lists(st.integers(1, 3000), min_size=1, max_size=8), st.integers(8, 6000))
 def test_blocks_hold_distinct_rows_of_one_context_within_the_budget(sizes, most):
     numbers = np.arange(sum(sizes), dtype=float)[:, None]
-    panel = panel_of(np.split(numbers, np.cumsum(sizes)[:-1]), most)
-    rows = panel.columns[0].astype(int)
+    table = table_of(np.split(numbers, np.cumsum(sizes)[:-1]), most)
+    rows = table.columns[0].astype(int)
     assert len(set(rows)) == len(rows) and min(most - len(sizes), sum(sizes)) <= len(rows) <= most
-    assert np.array_equal(np.repeat(range(len(sizes)), sizes)[rows], np.repeat(panel.contexts, panel.sizes))
-    assert set(panel.contexts) == set(range(len(sizes)))
+    assert np.array_equal(np.repeat(range(len(sizes)), sizes)[rows], np.repeat(table.contexts, table.sizes))
+    assert set(table.contexts) == set(range(len(sizes)))
 
 
 def test_normal_scores_are_scipys_with_ties_and_padding():
-    panel = panel_of([rng(size).integers(6, size=(size, 1)) for size in (1, 7, 40)])
-    values = panel.spread(panel.columns[0][None])[:, 0]
-    for scores, block, size in zip(normal_scores(values, panel.mask), values, panel.sizes, strict=True):
+    table = table_of([rng(size).integers(6, size=(size, 1)) for size in (1, 7, 40)])
+    values = table.spread(table.columns[0][None])[:, 0]
+    for scores, block, size in zip(normal_scores(values, table.mask), values, table.sizes, strict=True):
         assert scores[:size] == pytest.approx(stats.norm.ppf((stats.rankdata(block[:size]) - 0.5) / size))
         assert not scores[size:].any()
 
 
 @pytest.mark.parametrize("law", [stats.norm(0, 2), stats.uniform(0, 3), stats.laplace()])
 def test_entropy_is_near_the_closed_form(law):
-    panel = panel_of([law.rvs((size, 1), random_state=size) for size in (3000, 4000)])
-    values = panel.spread(panel.columns[0][None])[:, 0]
-    assert spacing_entropy(panel, values) / panel.rows == pytest.approx(law.entropy(), abs=0.04)
+    table = table_of([law.rvs((size, 1), random_state=size) for size in (3000, 4000)])
+    values = table.spread(table.columns[0][None])[:, 0]
+    assert spacing_entropy(table, values) / table.rows == pytest.approx(law.entropy(), abs=0.04)
 
 
 def test_regression_is_least_squares_with_own_and_shared_coefficients():
-    panel = panel_of([rng(size).normal(size=(size, 3)) for size in (40, 90, 300)])
-    regression, target = Regression(panel, (0, 1), panel.mask), panel.terms(2)[:, :1]
-    basis = regression.basis.swapaxes(1, 2)[panel.mask]
-    block = np.repeat(range(3), panel.sizes)[:, None]
-    design = np.hstack([basis, *(basis[:, : size // 8] * (block == b) for b, size in enumerate(panel.sizes))])
-    values = target[:, 0][panel.mask]
+    table = table_of([rng(size).normal(size=(size, 3)) for size in (40, 90, 300)])
+    regression, target = Regression(table, (0, 1), table.mask), table.terms(2)[:, :1]
+    basis = regression.basis.swapaxes(1, 2)[table.mask]
+    block = np.repeat(range(3), table.sizes)[:, None]
+    design = np.hstack([basis, *(basis[:, : size // 8] * (block == b) for b, size in enumerate(table.sizes))])
+    values = target[:, 0][table.mask]
     expected = values - design @ np.linalg.lstsq(design, values)[0]
-    assert regression.residuals(target)[:, 0][panel.mask] == pytest.approx(
+    assert regression.residuals(target)[:, 0][table.mask] == pytest.approx(
         expected, abs=0.02
     )  # it has a ridge
-    assert regression.used @ panel.sizes == pytest.approx(np.linalg.matrix_rank(design), abs=1)
+    assert regression.used @ table.sizes == pytest.approx(np.linalg.matrix_rank(design), abs=1)
 
 
 def test_the_product_test_keeps_its_level_under_shared_heteroscedastic_parents():
@@ -82,7 +82,7 @@ def test_the_product_test_keeps_its_level_under_shared_heteroscedastic_parents()
         parent = draw.normal(centre, 1, (300, 1))
         noise = draw.standard_t(4, (300, 60)) * (0.5 + np.abs(parent))
         blocks.append(np.hstack([parent, np.sin(2 * parent) + noise]))
-    residuals = Residuals(panel_of(blocks))
+    residuals = Residuals(table_of(blocks))
     found = independence_tests(residuals, ((), *[(0,)] * 60))
     pvalues = np.exp(found.log_pvalues)[1:, 1:][np.triu_indices(60, 1)]
     assert 0.01 < np.mean(pvalues < 0.05) < 0.065  # 1,770 pairs
@@ -96,7 +96,7 @@ def test_the_product_test_sees_uncorrelated_and_opposite_dependence(signs, link)
     for sign in signs:
         hidden = draw.normal(size=400)
         blocks.append(np.column_stack([hidden, sign * link(hidden)]) + draw.normal(size=(400, 2)))
-    residuals = Residuals(panel_of(blocks))
+    residuals = Residuals(table_of(blocks))
     assert independence_tests(residuals, ((), ())).log_pvalues[0, 1] < np.log(1e-5)
 
 
@@ -104,13 +104,13 @@ def test_the_product_test_sees_uncorrelated_and_opposite_dependence(signs, link)
 def test_rare_events_get_about_the_pvalue_of_the_exact_test(first, second, both):
     table = [[both, first - both], [second - both, 5000 - first - second + both]]
     rows = np.repeat([[1.0, 1], [1, 0], [0, 1], [0, 0]], np.ravel(table), axis=0)
-    found = independence_tests(Residuals(panel_of([rows])), ((), ())).log_pvalues[0, 1]
+    found = independence_tests(Residuals(table_of([rows])), ((), ())).log_pvalues[0, 1]
     exact = np.log(stats.fisher_exact(table).pvalue)
     assert exact - 1 < found < exact / 2 + 0.1
 
 
 def test_tests_taken_over_equal_fresh_ones():
-    residuals = Residuals(panel_of([rng().normal(size=(300, 4))]))
+    residuals = Residuals(table_of([rng().normal(size=(300, 4))]))
     before, after = ((), (0,), (1,), ()), ((), (0,), (1,), (2,))
     updated = independence_tests(residuals, after, independence_tests(residuals, before))
     assert updated.z == pytest.approx(independence_tests(residuals, after).z, abs=0.05)
@@ -119,7 +119,7 @@ def test_tests_taken_over_equal_fresh_ones():
 def test_misfit_is_the_share_that_the_regression_cannot_follow():
     parent, noise = rng().uniform(size=(2, 3000))
     residuals = Residuals(
-        panel_of([np.column_stack([parent, np.sin(150 * parent) + 0.1 * noise, parent + noise])])
+        table_of([np.column_stack([parent, np.sin(150 * parent) + 0.1 * noise, parent + noise])])
     )
     assert residuals.of(1, (0,)).misfit[0] > 0.8
     assert residuals.of(2, (0,)).misfit[0] < 0.02
@@ -130,16 +130,17 @@ def test_an_additive_fit_recovers_weights_and_noise():
     for weight, scale in ((1, 0.5), (-2, 1), (3, 1.5)):
         parent = draw.uniform(-2, 2, 4000)
         blocks.append(np.column_stack([parent, weight * np.cos(parent) + scale * draw.normal(size=4000)]))
-    fit = AdditiveModels(panel_of(blocks), rng()).mechanism(1, (0,))
+    models = AdditiveModels(table_of(blocks), rng())
+    fit, variances = models.mechanism(1, (0,)), models.residual(1, (0,)).var(axis=1)
     assert fit.weights[:, 0] / fit.weights[0, 0] == pytest.approx([1, -2, 3], rel=0.1)
-    assert fit.variances / fit.variances[0] == pytest.approx([1, 4, 9], rel=0.1)
+    assert variances / variances[0] == pytest.approx([1, 4, 9], rel=0.1)
 
 
 def best_factor(columns):
-    panel = panel_of([columns])
-    scores = np.stack([normal_scores(column[None], panel.mask) for column in panel.columns], axis=1)
-    return panel, max(
-        (fit_factor(panel, scores, start) for start in starts(panel, scores)), key=lambda f: f.gain
+    table = table_of([columns])
+    scores = np.stack([normal_scores(column[None], table.mask) for column in table.columns], axis=1)
+    return table, max(
+        (fit_factor(table, scores, start) for start in starts(table, scores)), key=lambda f: f.gain
     )
 
 
@@ -183,7 +184,7 @@ def test_moves_and_ancestry_equal_brute_force():
 def test_climbing_directs_a_nonlinear_chain():
     a, first, second = rng().normal(size=(3, 2000))
     b = a**2 + first
-    moments = AdditiveModels(panel_of([np.column_stack([3 * np.sin(b) + second, a, b])]), rng())
+    moments = AdditiveModels(table_of([np.column_stack([3 * np.sin(b) + second, a, b])]), rng())
     assert climb(((), (), ()), moments.score, range(3)) == ((2,), (), (1,))
 
 
@@ -218,7 +219,7 @@ def test_a_description_holds_the_aspects_that_shift_and_follows_them():
         parent = draw.normal(centre - centres.mean(), 1, 150)
         effects = [level + slope * parent, np.sin(2 * parent) + parent**2]
         blocks.append(np.column_stack([parent, *(effects + draw.normal(size=(2, 150)))]))
-    residuals = Residuals(panel_of(blocks))
+    residuals = Residuals(table_of(blocks))
     shifting = describe(residuals, 1, (0,))
     assert shifting.aspects == ("level", 0)
     assert np.corrcoef(shifting.scores[0], levels)[0, 1] > 0.95
@@ -253,7 +254,7 @@ def test_context_effects_are_the_adjusted_r_squared_of_an_analysis_of_variance()
 
 def test_pooling_effects_list_a_correlation_that_only_the_contexts_make():
     blocks = [rng(level).normal([level, level, 0], 1, (200, 3)) for level in range(5)]
-    (effect,) = pooling_effects(data_of(blocks), panel_of(blocks))
+    (effect,) = pooling_effects(data_of(blocks), table_of(blocks))
     centred = np.vstack([block - block.mean(axis=0) for block in blocks])
     assert (effect.a, effect.b) == ("v0", "v1")
     assert effect.pooled == pytest.approx(np.corrcoef(np.vstack(blocks).T)[0, 1])

@@ -6,4 +6,4 @@ method:
   plus_dag: {use: coco_plus, knowledge: dag, label: "CoCo+, true DAG"}
   plus_class: {use: coco_plus, knowledge: class, label: "CoCo+, class", colour: "#E69F00"}
   plus_none: {use: coco_plus, knowledge: none, label: "CoCo+, no graph", colour: "#8C3A00"}
-report: experiments.report.plus.by_case
+report: experiments.studies.plus.tables.by_case

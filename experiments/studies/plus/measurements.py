@@ -28,11 +28,11 @@ def partial_knowledge(count: int, rng: Generator) -> pd.DataFrame:
         for confounded in (False, True) if index % 4 == 0 else (False,):
             dataset = BatchEffect(confounded=confounded).sample(rng)
             graph, order = dataset.truth.graph, dataset.truth.graph.causal_order()
-            told = {
+            given = {
                 "three tiers": Knowledge(tiers=(order[:2], order[2:4], order[4:])),
                 "half of the edges": Knowledge(Graph(graph.nodes, graph.directed[::2]), partial=True),
             }
-            for name, knowledge in told.items():
+            for name, knowledge in given.items():
                 flagged = _detect(dataset.data, knowledge).flagged
                 if confounded:
                     rows.append(

@@ -28,9 +28,8 @@ def detection(section: Section) -> None:
     for method in ours:
         behind = paired(base[(base["method"] == method) | ~base["method"].isin(ours)], [], ["f1"], method)
         ahead = behind.assign(mean=-behind["mean"], low=-behind["high"], high=-behind["low"])
-        leads.append(
-            ahead.assign(over=[section.styles[other].label for other in ahead["method"]], method=method)
-        )
+        labels = [section.styles[other].label for other in ahead["method"]]
+        leads.append(ahead.assign(over=labels, method=method))
     if leads:
         summary = pd.concat(leads)
         caption = "The lead of CoCo+ in F1 on the base setting, with paired 95% intervals."
@@ -95,7 +94,7 @@ def fig2(section: Section) -> None:
 
 
 def _deficits(section: Section) -> pd.DataFrame:
-    """For each setting and real method: the mean lead of CoCo+, and whether it is significantly negative."""
+    """Return the mean lead of CoCo+ in each setting, and whether it is significantly negative."""
     setting = list(dict.fromkeys(axis for axes in section.axes.values() for axis in axes))
     rivals = [name for name, style in section.styles.items() if not (style.oracle or style.chance)]
     rows = []
@@ -117,7 +116,7 @@ def _deficits(section: Section) -> pd.DataFrame:
 
 
 def _below_zero(leads: pd.Series) -> float:
-    """The t-test's p-value, which equal leads decide by their sign."""
+    """Return the one-sided t-test's p-value. Leads that are all equal decide it by their sign."""
     if leads.std() > 1e-9:
         return float(ttest_1samp(leads, 0, alternative="less").pvalue)
     return float(len(leads) < 2 or leads.mean() >= 0)

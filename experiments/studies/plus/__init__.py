@@ -1,0 +1,1 @@
+"""The measurements of CoCo+ that its page in the manual reports."""
