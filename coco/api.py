@@ -1,12 +1,12 @@
-"""The two calls that take a user's own data."""
+"""The two functions that take a user's own table: `detect` and `shift_pvalues`."""
 
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
+from numpy.random import default_rng
 
 from coco.dependent_rows.series import notice_series
 from coco.detection import Detection
@@ -110,6 +110,7 @@ def detect(
     Returns
     -------
     Result
+        The verdict on each pair, with its evidence.
 
     Raises
     ------
@@ -162,15 +163,16 @@ def detect(
         data = notice_series(data)
     knowledge = background.knowledge(data, knowledge)
     with threads(jobs), ticking(f"Running {detector.name}"):
-        detection = run_detector(detector, data, knowledge, rng=np.random.default_rng(seed))
-        detection = background.enforce(detection)
+        detection = background.enforce(run_detector(detector, data, knowledge, rng=default_rng(seed)))
         notes = [*detection.notes, *_unused_knowledge(detector, knowledge, detection)]
-        clusters, times = (None if cluster is None else data.clusters), (None if time is None else data.times)
+        clusters = None if cluster is None else data.clusters
+        times = None if time is None else data.times
         noticed = clusters is not data.clusters or times is not data.times
         if noticed and getattr(detector, "allows_dependent_rows", False):
-            plain = replace(data, clusters=clusters, times=times, independent=True)
-            without = run_detector(detector, plain, knowledge, rng=np.random.default_rng(seed))
-            notes = [*_effect_of_allowance(detection, background.enforce(without)), *notes]
+            # The user did not ask for this allowance, so find out what it changed.
+            as_stated = replace(data, clusters=clusters, times=times, independent=True)
+            without = background.enforce(run_detector(detector, as_stated, knowledge, rng=default_rng(seed)))
+            notes = [*_effect_of_allowance(detection, without), *notes]
         detection = with_shifts(replace(detection, notes=tuple(notes)), data)
     has_own_repr = type(detector).__repr__ is not object.__repr__
     return Result(
@@ -250,7 +252,7 @@ def shift_pvalues(
     if data.notes:
         warnings.warn(" ".join(data.notes), stacklevel=2)
     name, *causes = data.variables
-    pvalues = pairwise_pvalues(data, name, causes, test=test, rng=np.random.default_rng(seed))
+    pvalues = pairwise_pvalues(data, name, causes, test=test, rng=default_rng(seed))
     return pd.DataFrame(pvalues, index=contexts, columns=contexts, copy=False)
 
 

@@ -1,4 +1,4 @@
-"""What `coco.detect` returns."""
+"""The result that `coco.detect` returns."""
 
 import json
 import os
@@ -65,12 +65,11 @@ class Result(ResultData):
         answer = self.detection.question
         if answer is None:
             return None
-        pvalue = None if answer.pvalue is None else float(answer.pvalue)
         return {
             "treatment": answer.treatment,
             "outcome": answer.outcome,
             "verdict": answer.verdict,
-            "pvalue": pvalue,
+            "pvalue": None if answer.pvalue is None else float(answer.pvalue),
         }
 
     @property
@@ -151,6 +150,10 @@ class Result(ResultData):
         full : bool
             As for `to_dict`.
 
+        Returns
+        -------
+        str
+
         Examples
         --------
         >>> result.to_json()
@@ -160,6 +163,10 @@ class Result(ResultData):
 
     def to_html(self) -> str:
         """Return the report as a page that needs no other file and no network.
+
+        Returns
+        -------
+        str
 
         Examples
         --------
@@ -194,6 +201,10 @@ class Result(ResultData):
     def to_dot(self) -> str:
         """Return the graph with its hidden causes as DOT text. Learned edges are dashed.
 
+        Returns
+        -------
+        str
+
         Examples
         --------
         >>> '"H1" -> "b";' in result.to_dot()
@@ -203,6 +214,10 @@ class Result(ResultData):
 
     def to_dagitty(self) -> str:
         """Return the graph with its hidden causes as dagitty text, with the exposure and outcome marked.
+
+        Returns
+        -------
+        str
 
         Examples
         --------
@@ -284,6 +299,7 @@ class Result(ResultData):
         )
 
     def _explanations(self, *, evidence: bool) -> list[dict[str, Any]] | None:
+        """Return the explanations as dictionaries, with their witnesses if `evidence` is set."""
         found = self.detection.explanations
         if found is None:
             return None

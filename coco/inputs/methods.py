@@ -3,7 +3,7 @@
 import inspect
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import yaml
 
@@ -37,14 +37,8 @@ def as_detector(method: "str | Detector") -> "Detector":
 def built_in_method(name: str) -> "Detector":
     """Return the built-in method of this name. Only now is its module imported."""
     require_choice("method", name, method_names())
-    settings = _settings(name)
+    settings = yaml.safe_load((FOLDER / f"{name}.yaml").read_text(encoding="utf-8"))
     method_class = resolve_name(settings["_target_"])
     parameters = inspect.signature(method_class).parameters
     # The other keys, such as the label and the colour, are for reports.
     return method_class(**{key: value for key, value in settings.items() if key in parameters})
-
-
-def _settings(name: str) -> dict[str, Any]:
-    """Return the keys of a method's file, over those of the method that it names under `use`."""
-    settings = yaml.safe_load((FOLDER / f"{name}.yaml").read_text(encoding="utf-8"))
-    return _settings(settings.pop("use")) | settings if "use" in settings else settings

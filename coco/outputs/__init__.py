@@ -1,1 +1,1 @@
-"""From a result to words, pictures and files."""
+"""Turn a result into words, pictures and files. Nothing here runs a statistical test."""

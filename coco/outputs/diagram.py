@@ -36,7 +36,7 @@ class Diagram:
 
     @property
     def latents(self) -> dict[str, tuple[str, ...]]:
-        """The groups, and a cause of its own for each confounded pair in no group."""
+        """Return the children of each hidden cause. A confounded pair in no group gets a cause of its own."""
         names = new_names("U", len(self.pairs), self.variables)
         return self.groups | dict(zip(names, self.pairs, strict=True))
 
@@ -74,6 +74,7 @@ class Diagram:
         return _block("pdag" if "undirected" in edges.values() else "dag", lines + self._hidden_edges())
 
     def _hidden_edges(self) -> list[str]:
+        """Return a line for each edge out of a hidden cause. DOT and dagitty write these alike."""
         return [f"{_quoted(name)} -> {_quoted(child)}" for name, own in self.latents.items() for child in own]
 
 
@@ -107,8 +108,10 @@ def _causal_order(result: ResultData, edges: dict[Edge, EdgeKind]) -> list[str]:
 
 
 def _quoted(name: str) -> str:
+    """Return the name as a string of DOT or dagitty."""
     return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _block(keyword: str, lines: list[str]) -> str:
+    """Return the lines in braces, after the keyword."""
     return "\n".join([f"{keyword} {{", *(f"  {line}" for line in lines), "}\n"])

@@ -1,4 +1,4 @@
-"""What all figures share: fonts for users' names, and the way into a page."""
+"""What all figures share: fonts and labels for users' names, and the conversion to SVG for a page."""
 
 import io
 import re
@@ -33,7 +33,7 @@ def caption(name: str, width: int, lines: int = 1) -> str:
 
 
 def inline_svg(figure: Figure) -> str:
-    """Return markup for a page. The browser draws the text, with whatever font a script needs."""
+    """Return the figure as SVG for a page. The browser draws the text, with whatever font a script needs."""
     stream = io.StringIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "coco"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

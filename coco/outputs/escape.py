@@ -25,10 +25,12 @@ def for_terminal(text: str) -> str:
 
 
 def for_latex(text: str) -> str:
+    """Return the text with LaTeX's special characters escaped."""
     return text.translate(_LATEX)
 
 
 def for_markdown(text: str) -> str:
+    """Return the text on one line, with Markdown's special characters escaped."""
     return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", text).replace("\n", " ")
 
 
@@ -59,4 +61,5 @@ def csv_text(table: pd.DataFrame, *, bulk: bool = False) -> str:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write the table to a file, as `csv_text` gives it."""
     path.write_text(csv_text(table), encoding="utf-8", newline="")

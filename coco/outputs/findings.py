@@ -1,4 +1,4 @@
-"""Each finding in words: who, how strong, how large, where, what else fits, and what to do next."""
+"""Each finding in words: its members, strength, size, contexts, rival explanations and next step."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,17 +16,18 @@ STRONG, MODERATE = 0.001, 0.05  # bounds on a p-value that is corrected for the 
 MOST_NAMES = 10  # in one sentence
 SEEN = {"within": "within contexts", "between": "between contexts", "both": "within and between contexts"}
 
+UNTESTED_RIVALS = "Not ruled out: a missing edge, selection of rows, or a parent measured with error."
+
 
 @dataclass(frozen=True)
 class Entry:
     """One finding as a reader gets it: a group, a flagged pair in no group, or another explanation."""
 
     title: str
-    members: tuple[str, ...]
-    evidence: tuple[str, ...]  # sentences on its strength, size and contexts
-    advice: tuple[str, ...]  # sentences on its rivals and the next step
-    witnesses: Mapping[Witness, list[str]]  # each failed test once, with the members that rest on it
-    findings: tuple[Finding, ...] = ()  # its flagged pairs, the strongest first
+    evidence: list[str]  # sentences on its strength, size and contexts
+    witnesses: list[Witness]  # each failed test once
+    advice: list[str]  # sentences on its rivals and the next step
+    findings: Sequence[Finding] = ()  # its flagged pairs, the strongest first
 
 
 def by_evidence(findings: Iterable[Finding]) -> list[Finding]:
@@ -67,16 +68,22 @@ def hidden_causes(result: ResultData) -> list[Entry]:
     unusual = {name: set(compress(result.contexts, row)) for name, row in shifts.iterrows()}
 
     def entry(prefix: str, members: tuple[str, ...], findings: Sequence[Finding]) -> Entry:
+        title = prefix + listed(members, 2 * MOST_NAMES)
         explanation = explained.get(frozenset(members))
         witnesses = explanation.witnesses if explanation else ()
-        evidence = [f"Evidence: {_strength(members, witnesses, findings, result)}.", *_size(explanation)]
-        evidence += _where(members, findings, unusual, result.contexts)
-        advice = _advice(explanation or Explanation("hidden_cause", members), tested=explanation is not None)
+        evidence = [
+            f"Evidence: {_strength(members, witnesses, findings, result)}.",
+            *([_size(explanation)] if explanation else []),
+            *_where(members, findings, unusual, result.contexts),
+        ]
         question = result.knowledge.question
-        if question and question.instrument and explanation and explanation.seen != "between":
+        if explanation is None:
+            advice = [UNTESTED_RIVALS, *_advice(Explanation("hidden_cause", members))]
+        elif question and question.instrument and explanation.seen != "between":
             advice = _instrument_advice(question)
-        title = prefix + listed(members, 2 * MOST_NAMES)
-        return Entry(title, members, tuple(evidence), advice, distinct_tests(witnesses), tuple(findings))
+        else:
+            advice = _advice(explanation)
+        return Entry(title, evidence, distinct_tests(witnesses), advice, findings)
 
     entries = []
     for name, group in named_groups(result).items():
@@ -86,20 +93,13 @@ def hidden_causes(result: ResultData) -> list[Entry]:
 
 
 def other_explanations(result: ResultData) -> list[Entry]:
-    """Return an entry for each explanation that is no hidden cause."""
+    """Return an entry for each explanation that is not a hidden cause."""
     entries = []
     for explanation in result.detection.explanations or ():
         if explanation.kind != "hidden_cause":
-            phrase = described(explanation)
-            entries.append(
-                Entry(
-                    phrase[0].upper() + phrase[1:],
-                    explanation.variables,
-                    tuple(_size(explanation)),
-                    _advice(explanation, tested=True),
-                    distinct_tests(explanation.witnesses),
-                )
-            )
+            phrase, witnesses = described(explanation), distinct_tests(explanation.witnesses)
+            title = phrase[0].upper() + phrase[1:]
+            entries.append(Entry(title, [_size(explanation)], witnesses, _advice(explanation)))
     return entries
 
 
@@ -115,17 +115,14 @@ def described(explanation: Explanation) -> str:
     }[explanation.kind]
 
 
-def distinct_tests(witnesses: Iterable[Witness]) -> dict[Witness, list[str]]:
-    """Return each test once, with its members. The two members of a pair share one test."""
-    alike = defaultdict(list)
-    for witness in witnesses:
-        alike[witness.seen, witness.correlation, witness.pvalue].append(witness)
-    return {same[-1]: [witness.variable for witness in same] for same in alike.values()}
+def distinct_tests(witnesses: Iterable[Witness]) -> list[Witness]:
+    """Return one witness for each failed test. The two members of a pair can rest on the same test."""
+    return list({(each.seen, each.correlation, each.pvalue): each for each in witnesses}.values())
 
 
-def witness_text(witness: Witness, members: Sequence[str]) -> str:
-    """Return the evidence on which these members rest."""
-    return f"For {listed(members)}, {_word(witness.pvalue)} ({p_text(witness.pvalue)}): {witness.text}"
+def witness_text(witness: Witness) -> str:
+    """Return the sentence that reports a failed test."""
+    return f"Witness ({p_text(witness.pvalue)}): {witness.text}"
 
 
 def p_text(pvalue: float) -> str:
@@ -133,7 +130,8 @@ def p_text(pvalue: float) -> str:
     return "p < 1e-12" if pvalue < 1e-12 else f"p = {pvalue:.2g}"
 
 
-def _word(corrected: float) -> str:
+def _grade(corrected: float) -> str:
+    """Return the word for a p-value that is corrected for the number of tests."""
     if corrected <= STRONG:
         return "strong"
     return "moderate" if corrected <= MODERATE else "weak"
@@ -143,9 +141,10 @@ def _strength(
     members: Sequence[str], witnesses: Sequence[Witness], findings: Sequence[Finding], result: ResultData
 ) -> str:
     """Return the strength of the evidence. Each member is judged by its own witness, or its best pair."""
-    tests = [(witness.variable, witness.pvalue) for witness in witnesses]
     pairs = 1 if witnesses or result.corrected else len(result.detection.findings)
-    if not witnesses:
+    if witnesses:
+        tests = [(witness.variable, witness.pvalue) for witness in witnesses]
+    else:
         tests = [(name, f.pvalue) for f in findings for name in (f.a, f.b) if f.pvalue is not None]
     if not tests:
         scores = [finding.score for finding in findings if finding.score is not None]
@@ -154,24 +153,23 @@ def _strength(
     best: dict[str, float] = {}
     for name, pvalue in sorted(tests, key=lambda test: test[1]):
         best.setdefault(name, pvalue)
-    by_word = defaultdict(list)
+    by_grade = defaultdict(list)
     for name, pvalue in best.items():
-        by_word[_word(pvalue * pairs)].append(name)
+        by_grade[_grade(pvalue * pairs)].append(name)
     parts = []
-    for word, names in by_word.items():
+    for grade, names in by_grade.items():
         detail = p_text(best[names[-1]])
         if detail != p_text(best[names[0]]):
             detail += " or less"
-        if word == "weak" and pairs > 1:
+        if grade == "weak" and pairs > 1:
             detail += f"; among {pairs:,} pairs, chance alone can give this"
         who = listed((name for name in members if name in names), MOST_NAMES)
-        parts.append(f"{word} for {who} ({detail})" if len(by_word) > 1 else f"{word} ({detail})")
+        parts.append(f"{grade} for {who} ({detail})" if len(by_grade) > 1 else f"{grade} ({detail})")
     return "; ".join(parts)
 
 
-def _size(explanation: Explanation | None) -> list[str]:
-    if explanation is None:
-        return []
+def _size(explanation: Explanation) -> str:
+    """Return a sentence on the range of the witnesses' correlations, within and between contexts."""
     spans = []
     for seen in ("within", "between"):
         sizes = sorted(f"{abs(w.correlation):.2f}" for w in explanation.witnesses if w.seen == seen)
@@ -179,8 +177,8 @@ def _size(explanation: Explanation | None) -> list[str]:
             span = sizes[0] if sizes[0] == sizes[-1] else f"{sizes[0]} to {sizes[-1]}"
             spans.append(f"{span} {SEEN[seen]}")
     if not spans:
-        return [f"Seen {SEEN[explanation.seen]}."]
-    return [f"Size: an unexplained correlation of {', and '.join(spans)}."]
+        return f"Seen {SEEN[explanation.seen]}."
+    return f"Size: an unexplained correlation of {', and '.join(spans)}."
 
 
 def _where(
@@ -198,6 +196,7 @@ def _where(
 
 
 def _some_contexts(chosen: set[str], contexts: Sequence[str]) -> str:
+    """Return a short phrase for a set of contexts: its names, or its size and the names that it lacks."""
     if len(chosen) == len(contexts) > 2:
         return "all contexts"
     if len(chosen) <= MOST_NAMES:
@@ -213,25 +212,25 @@ def naturally_sorted(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: (re.sub(r"\d+", lambda run: run[0].zfill(20), name), name))
 
 
-def _advice(explanation: Explanation, *, tested: bool) -> tuple[str, ...]:
-    """Return the rivals and the next step. `tested` says whether the method looked for rivals."""
-    sentences = []
-    if explanation.rivals:
-        sentences.append(f"Fits about as well: {'; '.join(map(described, explanation.rivals))}.")
-    elif not tested:
-        sentences.append("Not ruled out: a missing edge, selection of rows, or a parent measured with error.")
-    return (*sentences, f"Next: {_next_step(explanation)}")
+def _advice(explanation: Explanation) -> list[str]:
+    """Return sentences on the rivals of an explanation, and on the next step."""
+    next_step = f"Next: {_next_step(explanation)}"
+    if not explanation.rivals:
+        return [next_step]
+    return [f"Fits about as well: {'; '.join(map(described, explanation.rivals))}.", next_step]
 
 
-def _instrument_advice(question: Question) -> tuple[str, ...]:
-    return (
+def _instrument_advice(question: Question) -> list[str]:
+    """Return the rival and the next step for a hidden cause that the instrument revealed."""
+    return [
         f"Not ruled out: a direct effect of {question.instrument} on {question.outcome}.",
         f"Next: estimate the effect of {question.treatment} through the instrument, as two-stage least "
         "squares does. Adjusting for the covariates is not enough.",
-    )
+    ]
 
 
 def _next_step(explanation: Explanation) -> str:
+    """Return what the reader can do about this explanation."""
     names, edge = listed(explanation.variables, MOST_NAMES), " → ".join(explanation.variables)
     if explanation.kind == "hidden_cause" and explanation.seen == "between":
         return (

@@ -12,7 +12,7 @@ RESULT_FILES = ("pairs.csv", "shifts.csv", "result.json", "report.html", "graph.
 
 
 def check_free(folder: Path, names: Iterable[str], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
-    """Raise an InputError if writing these files would replace an input, or anything unasked."""
+    """Raise an InputError if writing these files would replace an input, or any file without `overwrite`."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"Cannot write into {folder}: {nearest} is not a folder that you may write to.")

@@ -50,9 +50,9 @@ def draw_graph(axes: Axes, diagram: Diagram, names: Sequence[str]) -> None:
             paths["pair"].append(_arc(right, row[a], row[b], 0.7 * HIDDEN_ROOM, len(names)))
 
     groups = {name: [row[child] for child in own if child in row] for name, own in diagram.groups.items()}
-    shown = sorted((name for name in groups if groups[name]), key=lambda name: fmean(groups[name]))
+    drawn = sorted((name for name in groups if groups[name]), key=lambda name: fmean(groups[name]))
     ring = {"boxstyle": "circle", "facecolor": "white", "edgecolor": HIDDEN_COLOUR, "linestyle": "--"}
-    for name, height in zip(shown, _spread([fmean(groups[name]) for name in shown], len(names)), strict=True):
+    for name, height in zip(drawn, _spread([fmean(groups[name]) for name in drawn], len(names)), strict=True):
         place = (right + HIDDEN_ROOM - 0.4, height)
         axes.text(*place, name, color=HIDDEN_COLOUR, ha="center", va="center", bbox=ring, size=9, zorder=4)
         paths["group"] += [Path([place, (right, child)]) for child in groups[name]]
@@ -74,6 +74,7 @@ def draw_graph(axes: Axes, diagram: Diagram, names: Sequence[str]) -> None:
 
 
 def _label(diagram: Diagram, name: str) -> str:
+    """Return a variable's name, with its role in the question if it has one."""
     return f"{caption(name, 28)} ({diagram.roles[name]})" if name in diagram.roles else caption(name, 28)
 
 
@@ -90,7 +91,7 @@ def _arc(side: float, start: float, end: float, room: float, rows: int) -> Path:
 
 
 def _spread(wanted: Sequence[float], rows: int) -> list[float]:
-    """Return heights near the wanted ones, which ascend, that keep a circle's distance from each other."""
+    """Return the ascending heights in `wanted`, moved apart so that circles drawn there do not overlap."""
     gap = min(2.0, rows / max(len(wanted), 1))
     heights: list[float] = []
     for position, height in enumerate(wanted):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from math import ceil
 from textwrap import fill
 
 import matplotlib
@@ -24,13 +25,16 @@ from coco.outputs.tables import shift_table
 
 MAX_VARIABLES = 60
 MANY_CONTEXTS = 30  # past this, contexts are sorted by name, so that a reader can find one
-MAX_CONTEXT_LABELS, MAX_MARKED_CONTEXTS, MAX_MARKS, MAX_BARS, WITNESSES_IN_A_ROW = 100, 40, 600, 20, 3
+MAX_CONTEXT_LABELS, MAX_BARS, WITNESSES_IN_A_ROW = 100, 20, 3
+MAX_MARKED_CONTEXTS, MAX_MARKS = 40, 600  # past either, mechanisms get a colour and no letter
 NewFigure = Callable[[float, float], Figure]
 
 
-class _ShownOnce(Figure):
+class _NotebookFigure(Figure):
+    """A figure that a notebook displays only once."""
+
     def _repr_html_(self) -> None:
-        """Close the figure. A notebook shows a cell's value and then every open figure, so this one twice."""
+        """Close the figure, since a notebook displays a cell's value and then every open figure."""
         if "inline" in matplotlib.get_backend():
             from matplotlib import pyplot
 
@@ -41,7 +45,7 @@ def users_figure(width: float, height: float) -> Figure:
     """Return a figure that pyplot knows, so that `pyplot.show()` and notebooks display it."""
     from matplotlib import pyplot
 
-    return pyplot.figure(figsize=(width, height), layout="constrained", FigureClass=_ShownOnce)
+    return pyplot.figure(figsize=(width, height), layout="constrained", FigureClass=_NotebookFigure)
 
 
 def page_figure(width: float, height: float) -> Figure:
@@ -50,9 +54,10 @@ def page_figure(width: float, height: float) -> Figure:
 
 
 def _text_style() -> AbstractContextManager[None]:
-    """Return the settings under which names are drawn. A user's own could have them read as LaTeX.
+    """Return settings under which names are drawn as text, even if the user has turned LaTeX on.
 
-    Make the figure first: the first one starts a notebook's backend, and leaving would undo its settings.
+    Make the figure before entering. The first figure starts a notebook's backend, whose settings would
+    be undone on leaving.
     """
     return matplotlib.rc_context({"font.family": fonts(), "text.usetex": False, "text.parse_math": True})
 
@@ -126,7 +131,7 @@ def batch_figure(shares: Mapping[str, float], effects: Sequence[PoolingEffect]) 
 def witness_figure(witnesses: Sequence[Witness], new_figure: NewFigure) -> Figure:
     """Return a scatter plot for each witness."""
     columns = min(len(witnesses), WITNESSES_IN_A_ROW)
-    rows = -(-len(witnesses) // columns)
+    rows = ceil(len(witnesses) / columns)
     figure = new_figure(max(3.1 * columns, 3.8), 2.9 * rows)
     with _text_style():
         for position, witness in enumerate(witnesses, 1):
@@ -135,10 +140,12 @@ def witness_figure(witnesses: Sequence[Witness], new_figure: NewFigure) -> Figur
 
 
 def _rows_height(rows: int) -> float:
+    """Return the height in inches for this many variables. Many variables get thinner rows."""
     return rows * float(np.clip(6 / rows, 0.24, 0.5))
 
 
 def _draw_witness(axes: Axes, witness: Witness) -> None:
+    """Draw the points of a failed test, under its correlation and p-value."""
     across, up = np.transpose(witness.points)
     axes.plot(across, up, "o", color=colours.HIDDEN_COLOUR, markersize=4, alpha=0.75, markeredgewidth=0)
     points = "a point is a context" if witness.seen == "between" else "a point is a bin of rows"
@@ -154,6 +161,7 @@ def _draw_witness(axes: Axes, witness: Witness) -> None:
 
 
 def _draw_shares(axes: Axes, shares: Mapping[str, float]) -> None:
+    """Draw a bar for the share of each variable's variance that lies between contexts."""
     axes.barh(range(len(shares)), list(shares.values()), height=0.6, color=colours.NODE_COLOUR)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlim=(0, 1), title="Variance between contexts")
@@ -161,6 +169,7 @@ def _draw_shares(axes: Axes, shares: Mapping[str, float]) -> None:
 
 
 def _draw_pooling(axes: Axes, effects: Sequence[PoolingEffect]) -> None:
+    """Draw each pair's pooled correlation beside its correlation within contexts."""
     rows, pooled, within = range(len(effects)), [e.pooled for e in effects], [e.within for e in effects]
     axes.axvline(0, color="0.8", linewidth=0.8)
     axes.hlines(rows, within, pooled, color="0.7")
@@ -172,6 +181,7 @@ def _draw_pooling(axes: Axes, effects: Sequence[PoolingEffect]) -> None:
 
 
 def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    """Write the labels down the left side, from the top."""
     axes.set_yticks(range(len(labels)), labels, size=9)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
@@ -179,11 +189,12 @@ def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
 
 
 def _draw_shifts(axes: Axes, shifts: pd.DataFrame) -> None:
+    """Draw variables × contexts as a grid, coloured by mechanism."""
     mechanisms, (rows, columns) = shifts.to_numpy(int), shifts.shape
     palette = np.array([to_rgb(colours.shift_colour(number)) for number in range(mechanisms.max() + 1)])
     axes.imshow(palette[mechanisms], aspect="auto", interpolation="nearest")
     axes.hlines(np.arange(rows) + 0.5, -0.5, columns - 0.5, color="white")
-    step = -(-columns // MAX_CONTEXT_LABELS)
+    step = ceil(columns / MAX_CONTEXT_LABELS)
     if step == 1:
         axes.vlines(np.arange(columns) + 0.5, -0.5, rows - 0.5, color="white", linewidth=0.6)
     few = columns <= MAX_MARKED_CONTEXTS

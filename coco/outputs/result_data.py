@@ -10,7 +10,7 @@ from coco.knowledge import Knowledge
 
 @dataclass(frozen=True, repr=False)
 class ResultData:
-    """What a method was given, and what it answered."""
+    """The record of what a method was given and what it answered."""
 
     method: str
     settings: str  # the method with its parameters

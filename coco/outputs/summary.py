@@ -31,6 +31,11 @@ def headline(result: ResultData) -> list[str]:
         sentences.append(f"The data also point to {listed(others, 3)}.")
     if batch_effect_leads(result):
         sentences.insert(0, f"The main finding is a batch effect: {_shares(detection)}")
+    if undecided(detection) and not _has_knowledge(result):
+        sentences.append(
+            "Next: say what you know. With a graph (--graph), an order (--tiers) or one pair (--treatment "
+            "and --outcome), coco_plus can often judge more."
+        )
     return sentences
 
 
@@ -43,6 +48,7 @@ def scope(result: ResultData) -> str:
 
 
 def _question_verdict(answer: Answer, result: ResultData) -> list[str]:
+    """Return the verdict on the treatment and the outcome, its reason, and what was adjusted for."""
     pair = f"{answer.treatment} and {answer.outcome}"
     pvalue = "" if answer.pvalue is None else f" ({p_text(answer.pvalue)})"
     verdict = f"{VERDICTS[answer.verdict].format(pair)}{pvalue}."
@@ -68,6 +74,7 @@ def _verdict_among_all_pairs(question: Question, detection: Detection) -> str:
 
 
 def _pair_verdict(detection: Detection) -> str:
+    """Return a sentence on how many pairs got each verdict."""
     total, flagged = len(detection.findings), len(detection.flagged)
     unjudged = sum(bool(finding.note) for finding in detection.findings)
     clear, pairs = total - flagged - unjudged, counted(total, "pair")
@@ -104,10 +111,12 @@ def batch_effect_leads(result: ResultData) -> bool:
 
 
 def _has_knowledge(result: ResultData) -> bool:
+    """Return whether the user gave a graph, tiers or a question."""
     return bool(result.knowledge.graph or result.knowledge.tiers or result.knowledge.question)
 
 
 def _shares(detection: Detection) -> str:
+    """Return a clause on how much of the variables' variance lies between contexts."""
     shares = detection.context_effects or {}
     large = sum(share >= LARGE_SHARE for share in shares.values())
     return (
@@ -139,7 +148,7 @@ def batch_effect(result: ResultData) -> list[str]:
 
 
 def undecided(detection: Detection) -> dict[str, list[Finding]]:
-    """Return the pairs that could not be judged, by reason. A question's verdict speaks for itself."""
+    """Return the pairs that could not be judged, by reason. After a question there are none to list."""
     reasons = defaultdict(list)
     for finding in detection.findings:
         if finding.note and not detection.question:

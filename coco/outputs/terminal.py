@@ -38,30 +38,33 @@ def caveats(result: ResultData) -> str:
 
 
 def _entry(entry: Entry) -> str:
-    lines = [witness_text(*test) for test in entry.witnesses.items()][:MOST_WITNESSES]
-    if len(entry.witnesses) > MOST_WITNESSES:
-        lines.append(_the_rest(len(entry.witnesses) - MOST_WITNESSES))
-    if not lines:
-        lines = [finding.evidence for finding in entry.findings[:1] if finding.evidence]
-    return "\n".join([entry.title, *entry.evidence, *lines, *entry.advice])
+    """Return the lines of one finding. If it has no witness, its strongest pair's evidence stands in."""
+    tests = [witness_text(witness) for witness in entry.witnesses]
+    if not tests:
+        tests = [finding.evidence for finding in entry.findings[:1] if finding.evidence]
+    return "\n".join([entry.title, *entry.evidence, *_shortened(tests, MOST_WITNESSES), *entry.advice])
 
 
 def _section(title: str, items: Sequence[str], most: int) -> str:
-    if len(items) > most:
-        items = [*items[: most - 1], _the_rest(len(items) - most + 1)]
-    lines = [
-        _wrapped(line, "    " if position else "  - ", "      " if "\n" in item else "    ")
-        for item in items
-        for position, line in enumerate(item.split("\n"))
-    ]
+    """Return a title with a bullet for each item, or nothing if there are no items."""
+    lines = []
+    for item in _shortened(items, most):
+        first, *later = item.split("\n")
+        indent = "      " if later else "    "
+        lines.append(_wrapped(first, "  - ", indent))
+        lines += [_wrapped(line, "    ", indent) for line in later]
     return "\n".join([title, *lines]) if lines else ""
 
 
-def _the_rest(count: int) -> str:
-    return f"… and {count:,} more, which the saved report lists."
+def _shortened(items: Sequence[str], most: int) -> Sequence[str]:
+    """Return at most `most` items. If there are more, the last one says how many."""
+    if len(items) <= most:
+        return items
+    return [*items[: most - 1], f"… and {len(items) - most + 1:,} more, which the saved report lists."]
 
 
 def _wrapped(text: str, first: str = "", later: str = "") -> str:
+    """Return the text broken into lines, with one indent for the first line and one for the later ones."""
     return textwrap.fill(
         text,
         WIDTH,

@@ -1,4 +1,4 @@
-"""A sign of life during work that has no steps to count."""
+"""Show the elapsed time during work that has no steps to count."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from coco.parallel import progress
 
 @contextmanager
 def ticking(label: str) -> Iterator[None]:
-    """Show the time spent, once the work has proved long and if progress is wanted."""
+    """Show the time spent in this block after the label, whenever `progress` would show a bar."""
     with progress(label, bar_format="{desc}: {elapsed}") as bar:
         done = Event()
 

@@ -1,4 +1,4 @@
-"""Where mechanisms shift, for a method that finds groups without asking. It changes no verdict."""
+"""Locate the shifts of each mechanism, for a method that finds groups without them. No verdict changes."""
 
 from dataclasses import replace
 from math import comb
@@ -23,8 +23,10 @@ MAX_ROWS_TESTED = 20_000_000  # summed over the tests
 
 def with_shifts(detection: Detection, data: MultiContextData) -> Detection:
     """Return the detection with a partition of the contexts for each variable, tested given its DAG."""
+    if detection.partitions is not None or detection.groups is None:
+        return detection
     graph, pairs = detection.graph, comb(len(data.contexts), 2)
-    if detection.partitions is not None or detection.groups is None or not (graph and graph.is_dag and pairs):
+    if graph is None or not graph.is_dag or pairs == 0:
         return detection
     names, notes = list(data.variables), []
     if len(names) * pairs > MAX_TESTS:

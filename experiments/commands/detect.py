@@ -1,4 +1,4 @@
-"""`coco detect`: hidden confounders in a user's own table."""
+"""The command `coco detect`, which finds hidden confounders in a user's own table."""
 
 import argparse
 import csv
@@ -25,6 +25,12 @@ examples:
 def main(argv: list[str]) -> int:
     """Run the command, and return its exit status."""
     options = _parser().parse_intermixed_args(_with_codes_attached(argv))
+    for path in options.tables[1:]:
+        if not path.exists():  # usually a name that was meant for the option before it
+            raise coco.InputError(
+                f"There is no file {path}. If that is a column, give it to an option, and join several "
+                "with commas, as in --exclude A,B."
+            )
     # Imported late, so that help and usage errors come at once.
     from coco.outputs.folder import RESULT_FILES, check_free
     from coco.outputs.terminal import caveats
@@ -109,14 +115,22 @@ def _with_codes_attached(argv: list[str]) -> list[str]:
 
 
 def _separator(text: str) -> str:
+    """Return the separator. A tab is hard to type, so it can be given by name."""
     return "\t" if text in ("tab", r"\t") else text
 
 
 def _path(text: str) -> Path:
+    """Return the path with ~ expanded, which a shell does not do after an equals sign."""
     return Path(text).expanduser()
 
 
+def _add_names(group: argparse._ArgumentGroup, *flags: str, help: str, metavar: str = "A,B") -> None:
+    """Add an option that takes a list with commas, and may be repeated."""
+    group.add_argument(*flags, type=_names, action="extend", default=[], metavar=metavar, help=help)
+
+
 def _parser() -> argparse.ArgumentParser:
+    """Return the parser of the command's options."""
     parser = argparse.ArgumentParser(
         prog="coco detect",
         usage="%(prog)s TABLE [TABLE ...] [--context COLUMN] [--graph EDGES] [options]",
@@ -132,32 +146,15 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("one pair").add_argument
     add("--treatment", metavar="COLUMN", help="with --outcome: test this pair alone; needs no graph")
     add("--outcome", metavar="COLUMN", help="what the treatment may affect")
-    add(
-        "--adjust",
-        type=_names,
-        action="extend",
-        metavar="A,B",
-        help="covariates that precede the treatment; '' for none",
-    )
-    add(
-        "--instrument",
-        metavar="COLUMN",
-        help="randomised, and acts on the outcome only through the treatment",
-    )
+    add("--adjust", type=_names, action="extend", metavar="A,B", help="what precedes the treatment, or ''")
+    add("--instrument", metavar="COLUMN", help="randomised; affects the outcome only through the treatment")
 
-    add = parser.add_argument_group("what you know").add_argument
+    group = parser.add_argument_group("what you know")
+    add = group.add_argument
     add("--graph", metavar="EDGES", help="table of source,target, or dagitty, DOT, GML, GraphML or Tetrad")
     add("--partial", action="store_true", help="the graph's edges exist, and others may")
     add("--tiers", type=_tiers, metavar="'A,B < C'", help="nothing causes a variable of an earlier tier")
-    add(
-        "--randomised",
-        "--randomized",
-        type=_names,
-        action="extend",
-        default=[],
-        metavar="A,B",
-        help="assigned at random within contexts",
-    )
+    _add_names(group, "--randomised", "--randomized", help="assigned at random within contexts")
     add("--targets", type=_path, metavar="FILE", help="table of context,target: what was intervened on")
 
     add = parser.add_argument_group("dependent rows (noticed unless given)").add_argument
@@ -177,23 +174,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--jobs", type=int, default=-1, metavar="N", help="threads (default: all cores)")
 
-    add = parser.add_argument_group("columns").add_argument
-    for option, effect in {
-        "--columns": "read only these",
-        "--exclude": "leave these out; causal paths through them stay in the graph",
-        "--hide": "drop these from data and graph, as if never measured",
-        "--keep": "use these as they are, even if they look like an ID, remarks or copies",
-        "--categorical": "these hold labels, even if written as numbers",
-    }.items():
-        add(option, type=_names, action="extend", default=[], metavar="A,B", help=effect)
-    add(
-        "--missing",
-        type=_names,
-        action="extend",
-        default=[],
-        metavar="CODE,...",
-        help="these values mean missing, such as -99",
-    )
+    group = parser.add_argument_group("columns")
+    _add_names(group, "--columns", help="read only these")
+    _add_names(group, "--exclude", help="leave these out; causal paths through them stay in the graph")
+    _add_names(group, "--hide", help="drop these from data and graph, as if never measured")
+    _add_names(group, "--keep", help="use these as they are, even if they look like an ID, remarks or copies")
+    _add_names(group, "--categorical", help="these hold labels, even if written as numbers")
+    _add_names(group, "--missing", metavar="CODE,...", help="these values mean missing, such as -99")
 
     add = parser.add_argument_group("file layout (found out unless given)").add_argument
     add("--sheet", metavar="NAME", help="the sheet of a workbook")

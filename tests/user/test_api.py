@@ -12,7 +12,7 @@ from baselines.chance import Random
 from coco.data import MultiContextData
 from coco.inputs.methods import built_in_method, method_names
 from coco.shift import pairwise_pvalues
-from experiments.harness.config.catalogue import load_method, names
+from experiments.harness.config.catalogue import Catalogue, load_method
 
 GRAPH = [("a", "b"), ("d", "e")]
 
@@ -60,7 +60,7 @@ def test_order_names_units_and_jobs_change_nothing(method, confounded):
 
 def test_python_and_the_command_know_the_same_methods(frame, monkeypatch):
     monkeypatch.setattr("coco.third_party.find_spec", lambda name: name)  # building a rival needs no package
-    assert method_names() == names("method")
+    assert method_names() == list(Catalogue().files("method"))
     for name in method_names():
         assert built_in_method(name) == load_method(name)
     assert coco.detect(frame, "site", method="all_pairs").pairs.confounded.all()

@@ -89,6 +89,7 @@ def test_a_users_method_takes_parameters_and_cannot_spoil_the_json(study, tmp_pa
     ("words", "message"),
     [
         (("detect", "absent.csv"), "no file absent.csv"),
+        ((*DETECT, "--exclude", "d", "e"), "no file e. If that is a column"),
         ((*DETECT, "--context", "a"), "different value in every row"),
         ((*DETECT, "--method", "cocoplus"), "Did you mean 'coco_plus'"),
         ((*DETECT, "--method", "cnf1"), "--targets"),

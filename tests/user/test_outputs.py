@@ -97,6 +97,13 @@ def test_the_headline_says_how_much_was_not_tested():
     assert "No hidden cause was found" not in text
 
 
+def test_a_user_who_said_nothing_is_told_how_to_get_more_pairs_judged():
+    unjudged = [Finding("a", "b", note="An edge may join them.")]
+    assert "Next: say what you know" in str(result_of(["a", "b"], unjudged, Knowledge()))
+    assert "Next:" not in str(result_of(["a", "b"], unjudged))
+    assert "Next:" not in str(result_of(["a", "b"], [], Knowledge()))
+
+
 def witness(variable, other, correlation, pvalue):
     points, axes = ((0.0, 0.0), (1.0, 2.0)), (f"{other} <left>", f"$\\bad{{_$ {variable}")
     return Witness(variable, (other,), "within", correlation, pvalue, "They <still> correlate.", points, axes)
@@ -127,8 +134,8 @@ def test_a_finding_has_its_size_each_members_strength_its_rivals_and_a_next_step
     for text in (" ".join(str(explained).split()), " ".join(page.texts)):
         assert "strong for b and c (p = 1e-09); moderate for e (p = 0.04)" in text
         assert "correlation of 0.10 to 0.50 within contexts" in text
-        assert "For b and c, strong (p = 1e-09): They <still> correlate." in text
-        assert "For e, moderate (p = 0.04): They <still> correlate." in text
+        assert text.count("Witness (p = 1e-09): They <still> correlate.") == 1  # b and c share this test
+        assert "Witness (p = 0.04): They <still> correlate." in text
         assert "Fits about as well: selection of the rows by b and c." in text
         assert "Next: look for something unrecorded that acts on b, c and e" in text
         assert "Next: if d → a is plausible" in text
