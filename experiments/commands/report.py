@@ -1,4 +1,4 @@
-"""`coco report`: figures, tables and the page from stored results."""
+"""`coco report` draws figures, tables and report.html from stored results."""
 
 import argparse
 import sys
@@ -10,6 +10,7 @@ INCOMPLETE = 1
 
 
 def main(argv: list[str]) -> int:
+    """Run the command, and return its exit status."""
     parser = argparse.ArgumentParser(
         prog="coco report",
         description="Rebuild figures, tables, results.csv and report.html from stored results.",
@@ -27,6 +28,7 @@ def main(argv: list[str]) -> int:
     )
     arguments = parser.parse_args(argv)
 
+    # The imports wait, so that --help and a wrong folder are answered at once.
     from experiments.harness.store import Store
 
     store = Store.open(arguments.folder.expanduser())

@@ -1,4 +1,4 @@
-"""The data behind CoCo's two illustrations, Figs. 1 and 6."""
+"""The data behind CoCo's Figs. 1 and 6, and the values that the Sachs data repeats."""
 
 from itertools import combinations
 
@@ -21,7 +21,27 @@ CONTROL, INHIBITED = "cd3cd28", "u0126"
 
 
 def cause_and_confounder(*, rng: Generator, protocol: str = "offset") -> pd.DataFrame:
-    """Return some rows, and the true and the found partitions, of X → Y without and with a hidden Z."""
+    """Return the data of the paper's Fig. 1: X → Y without and with a hidden Z.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    protocol : str
+        The protocol of the generator `eq3`. Under "offset" every shift moves a mean.
+
+    Returns
+    -------
+    DataFrame
+        Each `system`, "causal" or "confounded", has three values of `layer`. "rows" has some rows of X
+        and Y, and "true" and "found" have the `mechanism` of each `variable` in each `context`.
+
+    Examples
+    --------
+    >>> table = cause_and_confounder(rng=np.random.default_rng(0))
+    >>> table["layer"].unique().tolist()
+    ['true', 'found', 'rows']
+    """
     tables = []
     for system, latents in (("causal", 0), ("confounded", 1)):
         setting = Eq3(protocol, 5, 2, latents, latent_shifts=1, edge_probability=1)
@@ -70,12 +90,10 @@ def repeated_values(*, rng: Generator) -> pd.DataFrame:
     """Return the columns that two conditions of the Sachs data share, row for row, in most rows."""
     data, rows = Sachs(hide=None).sample(rng).data, []
     for name in data.variables:
-        columns = {
-            context: data.column(name)[part] for context, part in zip(data.contexts, data.slices, strict=True)
-        }
-        for a, b in combinations(data.contexts, 2):
-            count = min(len(columns[a]), len(columns[b]))
-            equal = int(np.sum(columns[a][:count] == columns[b][:count]))
+        columns = [data.column(name)[part] for part in data.slices]
+        for (a, first), (b, second) in combinations(zip(data.contexts, columns, strict=True), 2):
+            count = min(len(first), len(second))
+            equal = int(np.sum(first[:count] == second[:count]))
             if equal > count / 2:
                 rows.append(
                     {"Variable": name, "Conditions": f"{a}, {b}", "Equal values": equal, "Rows": count}

@@ -2,7 +2,8 @@
 
     python -m experiments.paper.publish docs/reproduction.md results/paper results/reference
 
-In the page, a table stands between `<!-- table EXPERIMENT/NAME -->` and `<!-- end -->`. A figure is a link to
+In the page, a table stands between `<!-- table EXPERIMENT/NAME -->` and `<!-- end -->`. With
+`<!-- table EXPERIMENT/NAME: COLUMN, COLUMN -->` it has only those columns. A figure is a link to
 PAGE/EXPERIMENT/NAME.png, and a long table one to PAGE/EXPERIMENT/NAME.md. The files behind them are copied
 into the folder PAGE beside it. What comes from an experiment that none of the folders holds stays as it is.
 """
@@ -13,12 +14,14 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from coco.errors import InputError
+from coco.errors import InputError, require_choice
 from experiments.harness.store import Store
 from experiments.report.audit import failures
 from experiments.report.results import Results
 
-TABLE = re.compile(r"(<!-- table (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+TABLE = re.compile(
+    r"(?P<start><!-- table (?P<name>[^\s:]+)(: (?P<columns>[^\n]+))? -->\n).*?<!-- end -->", re.DOTALL
+)
 
 
 def publish(page: Path, folders: Sequence[Path]) -> None:
@@ -27,7 +30,7 @@ def publish(page: Path, folders: Sequence[Path]) -> None:
     flaws: dict[str, str] = {}
     for folder in folders:
         results = Results(Store.open(folder))
-        homes |= dict.fromkeys(results.layouts, folder)
+        homes |= dict.fromkeys(results.manifests, folder)
         flaws |= _flaws(results)
     text, beside_page = page.read_text(encoding="utf-8"), page.with_suffix("")
 
@@ -47,8 +50,13 @@ def publish(page: Path, folders: Sequence[Path]) -> None:
         copies[name] = homes[experiment] / name
 
     def refreshed(match: re.Match[str]) -> str:
-        rows = copies.get(f"{match[2]}.csv")
-        return f"{match[1]}\n{rows.with_suffix('.md').read_text('utf-8')}\n{match[3]}" if rows else match[0]
+        rows = copies.get(f"{match['name']}.csv")
+        if not rows:
+            return match[0]
+        table = rows.with_suffix(".md").read_text(encoding="utf-8")
+        if match["columns"]:
+            table = _with_columns(table, match["columns"].split(", "))
+        return f"{match['start']}\n{table}\n<!-- end -->"
 
     text = TABLE.sub(refreshed, text)
     for name, path in copies.items():
@@ -61,17 +69,28 @@ def files_shown(page: Path) -> list[str]:
     """Return the files that a page links to, and the CSV file of each of its figures and tables."""
     text = page.read_text(encoding="utf-8")
     links = re.findall(rf"\]\({re.escape(page.stem)}/(\S+?)\.(png|md)\)", text)
-    names = [name for name, _ in links] + [match[2] for match in TABLE.finditer(text)]
+    names = [name for name, _ in links] + [match["name"] for match in TABLE.finditer(text)]
     return sorted({f"{name}.{suffix}" for name, suffix in links} | {f"{name}.csv" for name in names})
 
 
+def _with_columns(table: str, names: list[str]) -> str:
+    """Return a Markdown table with only the named columns. A bar inside a cell has a backslash before it."""
+    rows = [re.split(r"(?<!\\)\|", line)[1:-1] for line in table.splitlines()]
+    header = [cell.strip() for cell in rows[0]]
+    for name in names:
+        require_choice("column", name, header)
+    return "".join("|" + "|".join(row[header.index(name)] for name in names) + "|\n" for row in rows)
+
+
 def _flaws(results: Results) -> dict[str, str]:
-    small = [name for name, layout in results.layouts.items() if layout["size"] != "full"]
+    """Return why each experiment that is unfit for the manual is so."""
+    small = [name for name, manifest in results.manifests.items() if manifest["size"] != "full"]
     incomplete = dict.fromkeys(failures(results)["experiment"], "has runs that failed or are missing")
     return incomplete | dict.fromkeys(small, "was run at the quick size")
 
 
 def main() -> None:
+    """Run the command."""
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

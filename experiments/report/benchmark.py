@@ -1,22 +1,34 @@
 """The report of a benchmark on real data, in which variables are hidden in turn."""
 
-from experiments.report.comparison import comparison, who_leads
+import pandas as pd
+
+from experiments.report.comparison import INTERVALS, comparison, who_leads
 from experiments.report.section import Section
-from experiments.report.standard import standard
+from experiments.report.standard import method_figure, standard
+from experiments.report.styles import value_text
+
+UNIT = "Each hidden variable counts as one data set."
 
 
 def draw(section: Section) -> None:
     """Add the means over the hidden variables, and then the standard report."""
-    runs = section.runs
+    if section.runs["hide"].nunique() < 2:
+        return standard(section)
     by = list(dict.fromkeys(axis for axes in section.axes.values() for axis in axes if axis != "hide"))
     if len(section.axes) > 1:
         by.insert(0, "panel")
-    # Repetitions reuse the same rows, so the interval must count hidden variables, not runs.
-    groups = runs.assign(ok=runs["status"] == "ok").groupby([*by, "hide", "method"], sort=False, dropna=False)
-    each = groups[[*section.metrics, "ok"]].mean().reset_index()
-    each = each.assign(dataset=each["hide"], status=each["ok"].map({1: "ok"}).fillna("failed"))
-    if each["hide"].nunique() < 2:
-        return standard(section)
-    overall = comparison(section, each, by, "_overall", "Each hidden variable counts as one data set. ")
+    cases = _per_hidden_variable(section, by)
+    overall = comparison(section, cases, by, "_overall", UNIT)
+    for values, part in cases.groupby(by, sort=False, dropna=False) if by else [((), cases)]:
+        name = "_".join(["overall", *map(value_text, values)])
+        method_figure(section, name, part, f"{UNIT} {INTERVALS}")
     standard(section)
     section.summary = who_leads(overall, section.metrics[0], section.styles)
+
+
+def _per_hidden_variable(section: Section, by: list[str]) -> pd.DataFrame:
+    """Average the repetitions. They reuse the same rows, so an interval must not count them as data sets."""
+    runs = section.runs.assign(ok=section.runs["status"] == "ok")
+    groups = runs.groupby([*by, "hide", "method"], sort=False, dropna=False)
+    cases = groups[[*section.metrics, "true_pairs", "pairs", "ok"]].mean().reset_index()
+    return cases.assign(dataset=cases["hide"], status=cases["ok"].map({1: "ok"}).fillna("failed"))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from coco.wording import counted, listed
+from coco.wording import counted
 from experiments.report.section import Section
 from experiments.report.statistics import mark_best, means, paired
 from experiments.report.styles import Style, title
@@ -24,9 +24,10 @@ def method_table(
     by: Sequence[str] = (),
     metrics: Sequence[str] | None = None,
     caption: str = "",
-    styles: Mapping[str, Style] | None = None,
 ) -> pd.DataFrame:
-    """Add a table with a column for each method, and a row for each metric and value of `by`.
+    """Add a table of means with a column for each method.
+
+    It has a row for each metric and value of `by`.
 
     Parameters
     ----------
@@ -39,42 +40,45 @@ def method_table(
     by : sequence of str
         The columns that tell settings apart. Any other setting is averaged over.
     metrics : sequence of str, optional
-        By default, those of the experiment.
+        The metrics to show, by default those of the experiment.
     caption : str
-        Put before the sentences that explain the cells.
-    styles : mapping, optional
-        By default, those of the experiment.
+        The text before the sentences that explain the cells.
 
     Returns
     -------
     DataFrame
         The numbers of the table, as from `means`, with the column `best`.
+
+    Examples
+    --------
+    This report function, named in an experiment's `report:`, shows F1 for each number of contexts.
+
+    >>> def by_contexts(section):
+    ...     method_table(section, "by_contexts", section.runs, ["n_contexts"], ["f1"])
     """
-    styles = styles or section.styles
     summary = means(runs, by, list(dict.fromkeys(metrics or section.metrics)))
-    summary = mark_best(summary, runs, by, styles, section.results.higher_is_better)
+    summary = mark_best(summary, runs, by, section.styles, section.results.higher_is_better)
     sentences = [caption, INTERVALS, "n counts the data sets on which the metric is defined."]
     if summary["best"].any():
         sentences.append(BOLD)
-    section.table(name, wide(summary, styles, "method"), " ".join(sentences).strip(), summary)
+    section.table(name, wide(summary, section.styles, "method"), " ".join(sentences).strip(), summary)
     return summary
 
 
 def comparison(
-    section: Section, runs: pd.DataFrame, by: list[str], suffix: str = "", where: str = ""
+    section: Section, runs: pd.DataFrame, by: list[str], suffix: str = "", caption: str = ""
 ) -> pd.DataFrame:
     """Add a table of means and one of paired differences, and return the means."""
     shown = [*section.metrics, "seconds"] if "seconds" in runs else section.metrics
-    summary = method_table(section, f"means{suffix}", runs, by, shown, where.strip())
+    summary = method_table(section, f"means{suffix}", runs, by, shown, caption)
     methods = list(runs["method"].unique())
     if len(methods) > 1:
-        reference = section.layout["reference"] if section.layout["reference"] in methods else methods[0]
+        reference = section.manifest["reference"] if section.manifest["reference"] in methods else methods[0]
         differences = paired(runs, by, section.metrics, reference)
         label = section.styles[reference].full_label
-        caption = f"{where}Each method minus {label}, on the same data sets. {INTERVALS}"
-        section.table(
-            f"differences{suffix}", wide(differences, section.styles, "method"), caption, differences
-        )
+        caption = f"{caption} Each method minus {label}, on the same data sets. {INTERVALS}".strip()
+        table = wide(differences, section.styles, "method")
+        section.table(f"differences{suffix}", table, caption, differences)
     return summary
 
 
@@ -87,4 +91,4 @@ def who_leads(summary: pd.DataFrame, metric: str, styles: Mapping[str, Style]) -
         f"{styles[method].label} in {won} of {counted(settings, 'setting')}"
         for method, won, settings in wins.itertuples()
     ]
-    return f"Best by {title(metric)}, or not significantly behind: {listed(leaders)}." if leaders else ""
+    return f"Best by {title(metric)}, or not significantly behind: {'; '.join(leaders)}." if leaders else ""

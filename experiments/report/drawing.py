@@ -1,4 +1,4 @@
-"""Drawing summaries from `statistics.means` on matplotlib axes."""
+"""Make figures, and draw the summaries of `statistics.means` on their axes."""
 
 import io
 import textwrap
@@ -19,8 +19,8 @@ from matplotlib.ticker import MaxNLocator
 
 from coco.outputs.drawing import fonts
 from coco.outputs.escape import for_plot
-from experiments.report.statistics import RANGES
-from experiments.report.styles import Style, title, value_text
+from experiments.report.statistics import LEVEL, RANGES
+from experiments.report.styles import GREY, Style, title, value_text
 
 INCHES = {"column": 3.25, "page": 6.75}
 LEGEND_LETTERS = 50  # in one line, so that two columns fit a page
@@ -42,7 +42,25 @@ _options = ContextVar("options", default=DEFAULT_OPTIONS)
 
 @contextmanager
 def house_style(options: FigureOptions = DEFAULT_OPTIONS) -> Iterator[None]:
-    """Draw in the project's style and the user's options, whatever their matplotlibrc says."""
+    """Draw in the project's style within a `with` block.
+
+    The user's matplotlibrc has no effect there.
+
+    Parameters
+    ----------
+    options : FigureOptions, optional
+        A size and matplotlib settings, which are applied over the project's.
+
+    Yields
+    ------
+    None
+
+    Examples
+    --------
+    >>> with house_style():
+    ...     matplotlib.rcParams["font.size"]
+    8.0
+    """
     ours = Path(__file__).with_name("paper.mplstyle")
     families = [*options.style.get("font.family", ()), *fonts()]  # ours supply the letters that theirs lack
     token = _options.set(options)
@@ -67,10 +85,10 @@ def new_figure(
 
 
 def rendered(figure: Figure) -> dict[str, bytes]:
-    """Return the figure as PDF and PNG files that are the same in every run."""
+    """Return the figure as PDF and PNG files, which hold no date and so are the same in every run."""
     figure.set_figheight(_options.get().height or figure.get_figheight())
     engine = figure.get_layout_engine()
-    if engine:  # lay it out once, where each savefig would draw twice for that
+    if engine:  # otherwise each savefig would draw the figure once more to lay it out
         engine.execute(figure)
         figure.set_layout_engine(None)
     png, pdf = io.BytesIO(), io.BytesIO()
@@ -99,42 +117,50 @@ def curves(ax: Axes, summary: pd.DataFrame, x: str, styles: Mapping[str, Style],
     elif (values % 1 == 0).all():
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.set_xlabel(for_plot(title(x)))
-    _scale(ax, summary, "y")
+    _metric_axis(ax, summary, "y")
 
 
-def dots(ax: Axes, summary: pd.DataFrame, x: str | None, styles: Mapping[str, Style]) -> None:
-    """Draw means with their intervals, side by side at each value of `x`, or in a row for each method."""
-    methods = list(_by_method(summary, styles))
-    if x is None:
-        for place, (style, rows) in enumerate(methods):
-            places, mean = np.full(len(rows), place), rows["mean"].to_numpy()
-            ax.errorbar(mean, places, xerr=_reach(rows), linestyle="", **_look(style)).set_label("")
-            if style.chance:
-                ax.axvline(mean[0], color=style.colour, linestyle=":", linewidth=0.8)
-            _mark_failures(ax, mean, places, rows)
-        ax.set_yticks(range(len(methods)), [for_plot(style.full_label) for style, _ in methods])
-        ax.set_ylim(max(len(methods), 1) - 0.5, -0.5)
-        return _scale(ax, summary, "x")
+def dots(ax: Axes, summary: pd.DataFrame, x: str, styles: Mapping[str, Style]) -> None:
+    """Draw the methods' means with their intervals, side by side at each value of `x`."""
+    methods = _by_method(summary, styles)
     labels = list(dict.fromkeys(map(value_text, summary[x])))
     beside = [style for style, _ in methods if not style.chance]
     for style, rows in methods:
-        places, mean = (
-            np.array([labels.index(value_text(value)) for value in rows[x]]),
-            rows["mean"].to_numpy(),
-        )
+        places = np.array([labels.index(value_text(value)) for value in rows[x]])
+        mean = rows["mean"].to_numpy()
         if style.chance:
             ax.hlines(mean, places - 0.45, places + 0.45, style.colour, "dotted", label=for_plot(style.label))
         else:
             places = places + 0.8 * ((beside.index(style) + 0.5) / len(beside) - 0.5)
-            ax.errorbar(places, mean, _reach(rows), linestyle="", elinewidth=0.8, **_look(style))
+            ax.errorbar(places, mean, _error_bars(rows), linestyle="", elinewidth=0.8, **_look(style))
         _mark_failures(ax, places, mean, rows)
-    room = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi / max(len(labels), 1)
-    crowded = max(map(len, labels), default=0) * _letter_inches() > room
-    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    ax.set_xticks(range(len(labels)), [for_plot(label) for label in labels], **slant)
+    ax.set_xticks(range(len(labels)), [for_plot(label) for label in labels])
+    inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+    if max(map(len, labels), default=0) * len(labels) * _letter_inches() > inches:
+        for label in ax.get_xticklabels():
+            label.set(rotation=40, ha="right", rotation_mode="anchor")
     ax.set_xlim(-0.5, max(len(labels), 1) - 0.5)
     ax.set_xlabel("" if x == "case" else for_plot(title(x)))
-    _scale(ax, summary, "y")
+    _metric_axis(ax, summary, "y")
+
+
+def method_rows(ax: Axes, summary: pd.DataFrame, styles: Mapping[str, Style]) -> None:
+    """Draw each method's mean with its interval, in a row that bears the method's label."""
+    methods = _by_method(summary, styles)
+    for place, (style, rows) in enumerate(methods):
+        places, mean = np.full(len(rows), place), rows["mean"].to_numpy()
+        ax.errorbar(mean, places, xerr=_error_bars(rows), linestyle="", **_look(style)).set_label("")
+        if style.chance:
+            ax.axvline(mean[0], color=style.colour, linestyle=":", linewidth=0.8)
+        _mark_failures(ax, mean, places, rows)
+    ax.set_yticks(range(len(methods)), [for_plot(style.full_label) for style, _ in methods])
+    ax.set_ylim(max(len(methods), 1) - 0.5, -0.5)
+    _metric_axis(ax, summary, "x")
+
+
+def level_line(ax: Axes) -> None:
+    """Draw the rate at which a test that sees nothing would flag pairs."""
+    ax.axhline(LEVEL, color=GREY, linestyle=":", label=f"Chance (level {LEVEL})")
 
 
 def heatmap(ax: Axes, summary: pd.DataFrame, x: str, y: str) -> QuadMesh:
@@ -149,7 +175,7 @@ def heatmap(ax: Axes, summary: pd.DataFrame, x: str, y: str) -> QuadMesh:
 
 
 def legend(figure: Figure, summary: pd.DataFrame | None = None) -> None:
-    """Put one legend under all the axes. Given the `summary` that they show, it also says n."""
+    """Put one legend under all the axes, in as many columns as fit. Given their `summary`, it also says n."""
     entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
@@ -175,9 +201,9 @@ def legend(figure: Figure, summary: pd.DataFrame | None = None) -> None:
 def is_numeric(values: pd.Series) -> bool:
     """Return whether all values are finite numbers, and so can lie on an axis."""
     kind = pd.api.types.infer_dtype(values)
-    return kind in ("integer", "floating", "mixed-integer-float") and bool(
-        np.isfinite(values.astype(float)).all()
-    )
+    if kind not in ("integer", "floating", "mixed-integer-float"):
+        return False
+    return bool(np.isfinite(values.astype(float)).all())
 
 
 def _letter_inches() -> float:
@@ -190,25 +216,25 @@ def _wrapped(text: str, letters: int) -> str:
 
 
 def _sample_sizes(summary: pd.DataFrame) -> str:
-    """Return a line such as "n = 20 (F1), 14 to 20 (MCC)"."""
+    """Return a line such as "n = 20 for F1, 14 to 20 for MCC"."""
     counts = summary[summary["n"] > 0].groupby("metric", sort=False)["n"].agg(["min", "max"])
     texts = {
         for_plot(title(metric)): f"{least}" if least == most else f"{least} to {most}"
         for metric, least, most in counts.itertuples()
     }
     if len(set(texts.values())) > 1:
-        return "n = " + ", ".join(f"{text} ({metric})" for metric, text in texts.items())
+        return "n = " + ", ".join(f"{text} for {metric}" for metric, text in texts.items())
     return "".join(f"n = {text}" for text in set(texts.values()))
 
 
-def _by_method(summary: pd.DataFrame, styles: Mapping[str, Style]) -> Iterator[tuple[Style, pd.DataFrame]]:
-    groups = dict(list(summary.groupby("method")))
-    return (
-        (style, groups[name]) for name, style in styles.items() if name in groups and groups[name]["n"].any()
-    )
+def _by_method(summary: pd.DataFrame, styles: Mapping[str, Style]) -> list[tuple[Style, pd.DataFrame]]:
+    """Return the style and the rows of each method that has a mean, in the order of `styles`."""
+    methods = [(style, summary[summary["method"] == name]) for name, style in styles.items()]
+    return [(style, rows) for style, rows in methods if rows["n"].any()]
 
 
 def _look(style: Style) -> dict[str, Any]:
+    """Return matplotlib's keywords for a method's line or dots."""
     label = for_plot(style.full_label)
     return {
         "color": style.colour,
@@ -218,7 +244,8 @@ def _look(style: Style) -> dict[str, Any]:
     }
 
 
-def _reach(rows: pd.DataFrame) -> np.ndarray:
+def _error_bars(rows: pd.DataFrame) -> np.ndarray:
+    """Return how far each interval reaches below and above its mean."""
     return np.nan_to_num([rows["mean"] - rows["low"], rows["high"] - rows["mean"]]).clip(0)
 
 
@@ -228,7 +255,7 @@ def _mark_failures(ax: Axes, x: np.ndarray, y: np.ndarray, rows: pd.DataFrame) -
         ax.plot(x[lacking], y[lacking], "kx", markersize=6, label="Some runs failed")
 
 
-def _scale(ax: Axes, summary: pd.DataFrame, direction: str) -> None:
+def _metric_axis(ax: Axes, summary: pd.DataFrame, direction: str) -> None:
     """Label the axis of a metric. Scores keep their whole range, so that a small difference looks small."""
     if summary.empty:
         return
@@ -238,8 +265,9 @@ def _scale(ax: Axes, summary: pd.DataFrame, direction: str) -> None:
     ax.set_axisbelow(True)
     least, most = RANGES.get(metric, (None, None))
     if most == 1:
-        shown = getattr(ax, f"get_{direction}lim")()[0] if least else 0
-        lowest = min(0, summary["mean"].min(), summary["low"].min(), shown + 0.04)
+        # Only MCC can be negative. Axes that share their limits must keep room for each other's values.
+        limit_so_far = getattr(ax, f"get_{direction}lim")()[0] if least else 0
+        lowest = min(0, summary["mean"].min(), summary["low"].min(), limit_so_far + 0.04)
         ticks = [tick for tick in (-1, -0.5, 0, 0.5, 1) if tick >= lowest]
         ax.set(**{f"{direction}ticks": ticks, f"{direction}lim": (lowest - 0.04, 1.04)})
     elif least == 0 and summary["mean"].max() > LOG_SPAN * summary["mean"].min() > 0:

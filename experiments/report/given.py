@@ -1,4 +1,4 @@
-"""What each method was given besides the data, in words for tables and legends."""
+"""Say in words, for tables and legends, what each method was given besides the data."""
 
 import json
 from typing import Any
@@ -13,13 +13,15 @@ READ_BY_CLASS = {
     "CoCoOraclePartitions": ["the true partitions"],
     "FciBestContext": ["the truth to pick a context"],
     "Cnf1": ["the targets"],
+    "Cnf2": ["any known targets"],
+    "Cnf3": ["any known targets"],
 }
 
 
-def given_to_methods(store: Store, layout: dict[str, Any]) -> dict[str, str]:
+def given_to_methods(store: Store, manifest: dict[str, Any]) -> dict[str, str]:
     """Return a phrase such as "the DAG and the targets" for each method of an experiment."""
     variants = {}
-    for entry in layout["entries"]:
+    for entry in manifest["entries"]:
         columns = entry["columns"]
         variants[columns["method"], columns["knowledge"], columns["parameters"]] = entry
     phrases: dict[str, list[str]] = {}
@@ -29,6 +31,7 @@ def given_to_methods(store: Store, layout: dict[str, Any]) -> dict[str, str]:
 
 
 def _phrase(store: Store, entry: dict[str, Any]) -> str:
+    """Return what a method was given in one setting."""
     columns = entry["columns"]
     rows = store.select(
         "SELECT json_extract(setting, '$.method._target_') FROM runs WHERE key = ? AND json_valid(setting)",

@@ -1,5 +1,6 @@
-"""A table as LaTeX that fits the page."""
+"""Write a table as LaTeX that fits the page."""
 
+import math
 import re
 import textwrap
 import unicodedata
@@ -9,10 +10,10 @@ from experiments.report.tables import COUNT, INTERVAL, Bold, Cells
 
 SYMBOLS = {"−": "-", "×": r"\times", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "±": r"\pm", "≠": r"\neq"}
 SYMBOLS |= {"→": r"\to", "←": r"\gets", "↔": r"\leftrightarrow", "²": "^2", "³": "^3", "∈": r"\in"}
-SYMBOLS |= {
-    letter: "\\" + (str.title if letter.isupper() else str.lower)(unicodedata.name(letter).split()[-1])
-    for letter in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ"
-} | {"λ": r"\lambda", "Λ": r"\Lambda"}
+SYMBOLS |= {"λ": r"\lambda", "Λ": r"\Lambda"}  # Unicode spells its name "lamda"
+for letter in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ":
+    name = unicodedata.name(letter).split()[-1]
+    SYMBOLS[letter] = "\\" + (name.title() if letter.isupper() else name.lower())
 
 # LaTeX tables are laid out in 8 pt Computer Modern, for a text block of 6.5 by 8.5 inches.
 PAGE_POINTS, PAGE_LINES = 460, 60
@@ -51,13 +52,14 @@ def _split_columns(cells: Cells) -> list[Cells]:
     for count in range(2, others + 1):
         if all(_fits(part, LINE_LETTERS[-1]) for part in parts):
             break
-        size = -(-others // count)
+        size = math.ceil(others / count)
         starts = range(repeated, len(header), size)
         parts = [[row[:repeated] + row[start : start + size] for row in cells] for start in starts]
     return parts
 
 
 def _split_rows(rows: Cells, letters: int) -> list[Cells]:
+    """Return the rows of each page."""
     pages: list[Cells] = [[]]
     used = 0.0
     for row in rows:
@@ -71,6 +73,7 @@ def _split_rows(rows: Cells, letters: int) -> list[Cells]:
 
 
 def _fits(cells: Cells, letters: int) -> bool:
+    """Return whether the table fits the page's width if its cells wrap at so many letters."""
     widths = [
         max(_points(line) for cell in set(column) for line in _lines(cell, letters))
         for column in zip(*cells, strict=True)
@@ -109,5 +112,6 @@ def _latex_cell(cell: str, letters: int) -> str:
 
 
 def _latex(text: str) -> str:
+    """Escape a text, and set minus signs and symbols as mathematics."""
     signed = re.sub(r"(?<![\w.])-(?=\d)", "−", text).replace('"', "”")  # the default font has no straight one
     return "".join(f"${SYMBOLS[letter]}$" if letter in SYMBOLS else letter for letter in for_latex(signed))

@@ -1,4 +1,4 @@
-"""The options of `coco report`, checked before any file is written."""
+"""Read the options of `coco report`, and refuse bad ones before any file is written."""
 
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,8 @@ LEAST_INCHES, MOST_INCHES = 1, 40
 
 def figure_options(style: Path | None, size: str | None) -> FigureOptions:
     """Return the options that a style file and a size such as "5.5x3" stand for."""
-    return FigureOptions(_read_style(style) if style else {}, *(_inches(size) if size else ()))
+    lengths = _inches(size) if size else []
+    return FigureOptions(_read_style(style) if style else {}, *lengths)
 
 
 def metric_names(text: str | None) -> list[str] | None:
@@ -48,6 +49,7 @@ def _read_style(path: Path) -> dict[str, Any]:
 
 
 def _inches(size: str) -> list[float]:
+    """Return the width, and the height if the size has one."""
     try:
         lengths = [INCHES.get(part) or float(part) for part in size.split("x", 1)]
     except ValueError:

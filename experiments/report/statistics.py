@@ -25,7 +25,7 @@ HIGHER_IS_BETTER = dict.fromkeys(
 
 
 def means(runs: pd.DataFrame, by: Sequence[str] = (), metrics: Sequence[str] = ("f1",)) -> pd.DataFrame:
-    """Return the mean of each metric with its 95% interval, for each method and value of `by`.
+    """Return each method's mean of each metric, with its 95% interval.
 
     Parameters
     ----------
@@ -54,8 +54,9 @@ def means(runs: pd.DataFrame, by: Sequence[str] = (), metrics: Sequence[str] = (
     for metric in metrics:
         part, spread = _moments(runs, keys, metric)
         is_users = "." in metric  # it may be a count that happens to be 0 or 1 here
-        yes_or_no = (metric == "alarm" or metric not in RANGES) and not is_users and _is_binary(runs[metric])
-        ends = _wilson(part["mean"], part["n"]) if yes_or_no else _student(part["mean"], spread, part["n"])
+        is_score = metric in RANGES and metric != "alarm"
+        yes_or_no = not is_users and not is_score and _is_binary(runs[metric])
+        ends = wilson(part["mean"], part["n"]) if yes_or_no else _student(part["mean"], spread, part["n"])
         part["low"], part["high"] = np.clip(ends, *RANGES.get(metric, (-np.inf, np.inf)))
         parts.append(part)
     return pd.concat(parts, ignore_index=True)[[*keys, "metric", *ESTIMATE]]
@@ -64,10 +65,8 @@ def means(runs: pd.DataFrame, by: Sequence[str] = (), metrics: Sequence[str] = (
 def paired(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str], reference: str) -> pd.DataFrame:
     """Return a table like that of `means`, of each method minus the reference on the data sets of both."""
     keys = [*by, "dataset"]
-    marked = runs.assign(failed=runs["status"] != "ok")
-    each = (
-        marked.groupby([*keys, "method"], sort=False, dropna=False)[[*metrics, "failed"]].mean().reset_index()
-    )
+    groups = runs.assign(failed=runs["status"] != "ok").groupby([*keys, "method"], sort=False, dropna=False)
+    each = groups[[*metrics, "failed"]].mean().reset_index()
     is_reference = each["method"] == reference
     both = each[~is_reference].merge(each[is_reference], on=keys, suffixes=("", " of reference"))
     both["status"] = np.where(both["failed"] + both["failed of reference"] > 0, "failed", "ok")
@@ -76,9 +75,8 @@ def paired(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str], refere
         both[metric] -= both[f"{metric} of reference"]
         part, spread = _moments(both, [*by, "method"], metric)
         least, most = RANGES.get(metric, (-np.inf, np.inf))
-        part["low"], part["high"] = np.clip(
-            _student(part["mean"], spread, part["n"]), least - most, most - least
-        )
+        ends = _student(part["mean"], spread, part["n"])
+        part["low"], part["high"] = np.clip(ends, least - most, most - least)
         parts.append(part)
     return pd.concat(parts, ignore_index=True)[[*by, "method", "metric", *ESTIMATE]]
 
@@ -107,24 +105,39 @@ def mark_best(
     return summary.assign(best=[place in best for place in places])
 
 
-def interval(values: ArrayLike) -> tuple[float, float, float]:
+def interval(values: pd.Series) -> tuple[float, float, float]:
     """Return the mean without NaN, and its interval: Wilson's for values of 0 and 1, else Student's."""
-    sample = pd.Series(np.asarray(values, dtype=float)).dropna()
-    mean, count = sample.mean(), len(sample)
-    low, high = _wilson(mean, count) if _is_binary(sample) else _student(mean, sample.std(), count)
-    return float(mean), float(low), float(high)
+    if not _is_binary(values):
+        return t_interval(values)
+    return values.mean(), *wilson(values.mean(), values.count())
+
+
+def t_interval(values: pd.Series) -> tuple[float, float, float]:
+    """Return the mean without NaN, and the ends of Student's interval."""
+    return values.mean(), *_student(values.mean(), values.std(), values.count())
+
+
+def wilson(share: ArrayLike, count: ArrayLike) -> Floats:
+    """Return the lower and the upper ends of Wilson's (1927) interval, which are NaN for one trial."""
+    p, n = np.asarray(share), np.where(np.asarray(count) > 1, count, np.nan)
+    ratio = ndtri(UPPER_TAIL) ** 2 / n
+    half = np.sqrt(ratio * p * (1 - p) + ratio**2 / 4)
+    return np.clip(np.array([p + ratio / 2 - half, p + ratio / 2 + half]) / (1 + ratio), 0, 1)
 
 
 def chance_floor(runs: pd.DataFrame) -> pd.DataFrame:
     """Return the runs that calling every pair confounded would give. They follow from the truths alone."""
     floor = runs[runs["pairs"].notna()]
     share = (floor["true_pairs"] / floor["pairs"]).astype(float)
-    some, mixed = share.where(share > 0), 0 * share.where((share > 0) & (share < 1))
-    scores = {"f1": 2 * some / (1 + some), "precision": share, "average_precision": some}
-    scores |= {"mcc": mixed, "auroc": mixed + 0.5}
-    return floor.assign(
-        method=FLOOR, status="ok", run=floor["dataset"], **dict.fromkeys(RANGES, np.nan) | scores
-    )
+    has_both_kinds = (share > 0) & (share < 1)
+    scores = dict.fromkeys(RANGES, np.nan) | {
+        "precision": share,
+        "f1": (2 * share / (1 + share)).where(share > 0),
+        "average_precision": share.where(share > 0),
+        "mcc": np.where(has_both_kinds, 0, np.nan),
+        "auroc": np.where(has_both_kinds, 0.5, np.nan),
+    }
+    return floor.assign(method=FLOOR, status="ok", run=floor["dataset"], **scores)
 
 
 def _settings(table: pd.DataFrame, by: Sequence[str]) -> np.ndarray:
@@ -149,6 +162,7 @@ def _not_behind(scores: pd.DataFrame) -> list[str]:
 
 
 def _moments(runs: pd.DataFrame, keys: Sequence[str], metric: str) -> tuple[pd.DataFrame, pd.Series]:
+    """Return each group's mean and counts, and its standard deviation."""
     failed = runs["status"] != "ok"
     table = runs[list(keys)].assign(_value=runs[metric].astype(float).mask(failed), _failed=failed)
     groups = table.groupby(list(keys), sort=False, dropna=False)
@@ -162,12 +176,7 @@ def _is_binary(values: pd.Series) -> bool:
 
 
 def _student(mean: ArrayLike, spread: ArrayLike, count: ArrayLike) -> Floats:
+    """Return the lower and the upper ends of Student's interval, which are NaN for one value."""
     n = np.where(np.asarray(count) > 1, count, np.nan)
     half = stdtrit(n - 1, UPPER_TAIL) * np.asarray(spread) / np.sqrt(n)
     return np.array([np.asarray(mean) - half, np.asarray(mean) + half])
-
-
-def _wilson(share: ArrayLike, count: ArrayLike) -> Floats:
-    p, ratio = np.asarray(share), ndtri(UPPER_TAIL) ** 2 / np.where(np.asarray(count) > 1, count, np.nan)
-    half = np.sqrt(ratio * p * (1 - p) + ratio**2 / 4)
-    return np.clip(np.array([p + ratio / 2 - half, p + ratio / 2 + half]) / (1 + ratio), 0, 1)

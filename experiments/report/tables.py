@@ -80,6 +80,7 @@ def wide(summary: pd.DataFrame, styles: Mapping[str, Style], across: str = "metr
 
 
 def _cell(estimate: Mapping[str, Any], usual_count: int) -> str:
+    """Return an estimate as text, with its failed runs or its own count where it has fewer than usual."""
     metric, count, failed = estimate["metric"], estimate["n"], estimate["failed"]
     digits = "z.0f" if metric == "peak_mb" else "z.3f" if metric in MEASURES else "z.2f"
     text = interval_text(estimate["mean"], estimate["low"], estimate["high"], digits)
@@ -96,11 +97,11 @@ def _text(cell: Any) -> str:
     if pd.isna(cell) is True:
         return "–"
     if isinstance(cell, float):
-        return f"{cell:,.0f}" if abs(cell) >= 1000 else f"{cell:z.3g}"
+        return f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:z.3g}"
     return str(cell)
 
 
 def _markdown(cell: str) -> str:
-    """An interval's brackets need no escape, and read better without."""
+    """Escape a cell. An interval's brackets need no escape, and read better without."""
     text = re.sub(rf"\\\[({INTERVAL})\\\](?!\()", r"[\1]", for_markdown(cell))
     return f"**{text}**" if isinstance(cell, Bold) else text

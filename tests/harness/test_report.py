@@ -39,11 +39,11 @@ def stored(desk):
     return desk.folder / "out"
 
 
-def change_layout(folder, name, change):
+def change_manifest(folder, name, change):
     store = Store.open(folder)
-    layout = store.layouts()[name]
-    change(layout)
-    store.save_layouts({name: layout}, ())
+    manifest = store.manifests()[name]
+    change(manifest)
+    store.save_manifests({name: manifest}, ())
 
 
 def table_of(**scores):
@@ -76,7 +76,7 @@ def test_intervals_and_paired_differences_match_scipy():
 def test_a_share_gets_wilsons_interval(hits):
     outcomes = [1] * hits + [0] * (20 - hits)
     expected = stats.binomtest(hits, 20).proportion_ci(method="wilson")
-    assert interval(outcomes)[1:] == pytest.approx(expected)
+    assert interval(pd.Series(outcomes))[1:] == pytest.approx(expected)
     alarms = means(table_of(a=outcomes).rename(columns={"mcc": "alarm"}), [], ["alarm"])
     assert tuple(alarms.loc[0, ["low", "high"]]) == pytest.approx(expected)
 
@@ -143,7 +143,7 @@ def test_a_folder_without_a_readable_store_is_refused(desk, capsys):
 def test_a_hook_draws_and_if_it_fails_the_standard_report_replaces_its_files_alone(desk, stored, capsys):
     desk.write("hooks.py", "def count(section):\n    section.table('count', section.runs[['method']])\n")
     desk.write("out/sweep/notes.md", "mine")
-    change_layout(stored, "sweep", lambda layout: layout.update(report="hooks.count"))
+    change_manifest(stored, "sweep", lambda manifest: manifest.update(report="hooks.count"))
     assert desk.coco("report", "out") == 0
     assert sorted(path.name for path in (stored / "sweep").iterdir()) == [
         "count.csv",
@@ -187,12 +187,12 @@ def test_methods_keep_their_look_across_experiments_and_oracles_are_marked():
     def shown(label, colour=None, oracle=False):
         return {"label": label, "colour": colour, "oracle": oracle, "chance": False}
 
-    layouts = {
+    manifests = {
         "one": {"methods": {"a": shown("A"), "b": shown("B"), "star": shown("S", "#123456", True)}},
         "two": {"methods": {"b": shown("B")}},
     }
-    styles = styles_of(layouts, "one")
-    assert styles["b"] == styles_of(layouts, "two")["b"]
+    styles = styles_of(manifests, "one")
+    assert styles["b"] == styles_of(manifests, "two")["b"]
     assert styles["a"].colour != styles["b"].colour and styles["a"].marker != styles["b"].marker
     assert styles["star"].label == "S (oracle)"
 
@@ -201,11 +201,11 @@ def test_lines_differ_without_colour_and_a_new_method_gets_an_unlike_colour():
     def methods(names, colour=None):
         return {name: {"label": name, "colour": colour, "oracle": True, "chance": False} for name in names}
 
-    layouts = {
+    manifests = {
         "before": {"methods": methods("abcdefghijklmno")},
         "here": {"methods": methods("amgxyz", "#009E73") | methods(["plug-in"])},
     }
-    styles = styles_of(layouts, "here")
+    styles = styles_of(manifests, "here")
     del styles[FLOOR]
     new = [styles[name] for name in "axyz"]
     assert len({style.marker for style in new}) == len({style.dashes for style in new}) == 4
@@ -245,7 +245,7 @@ def test_a_table_has_methods_as_columns_with_n_and_what_each_was_given():
         "| Given |  | the DAG | none | none |",
         "| MCC | 3 | **0.80 [0.55, 1.00]** | **0.80 [0.55, 1.00]** | 0.35 [-0.29, 0.99] (n=2) |",
     ]
-    assert "A in 1 of 1 setting and B in 1 of 1" in who_leads(summary, "mcc", styles)
+    assert "A in 1 of 1 setting; B in 1 of 1" in who_leads(summary, "mcc", styles)
 
 
 def test_an_oracle_is_said_to_have_what_it_reads(desk, stored):
@@ -256,6 +256,12 @@ def test_an_oracle_is_said_to_have_what_it_reads(desk, stored):
         assert given["mine.Sometimes"] == "no graph"
     page = (stored / "report.html").read_text(encoding="utf-8")
     assert page.index("Summary") < page.index("Best by F1") < page.index("<figure>")
+
+
+def test_a_method_that_reads_the_targets_is_said_to_have_them(desk):
+    desk.compute("methods=[cnf2,cnf3,all_pairs]", "repetitions=1")
+    styles = load_section("out", "sweep").styles
+    assert [name for name, style in styles.items() if "targets" in style.given] == ["cnf2", "cnf3"]
 
 
 def test_a_users_metric_is_scored_from_stored_predictions(desk, stored, capsys):
@@ -333,11 +339,15 @@ def test_tables_escape_text():
     assert r"a\textbar{}b & $\alpha$ \\" in latex(cells) and r"50\% {[}x{]}(y) & 0.123 \\" in latex(cells)
 
 
-def test_the_page_stands_alone_in_a_browser_and_names_stay_text(desk, stored):
-    def rename(layout):
-        layout["title"] = layout["methods"]["mine.Sometimes"]["label"] = HOSTILE
+def test_a_number_that_rounds_up_to_a_thousand_has_no_exponent():
+    assert cells_of(pd.DataFrame({"seconds": [99.97, 999.7]}))[1:] == [["100"], ["1,000"]]
 
-    change_layout(stored, "sweep", rename)
+
+def test_the_page_stands_alone_in_a_browser_and_names_stay_text(desk, stored):
+    def rename(manifest):
+        manifest["title"] = manifest["methods"]["mine.Sometimes"]["label"] = HOSTILE
+
+    change_manifest(stored, "sweep", rename)
     assert desk.coco("report", "out") == 0
     page = (stored / "report.html").read_text(encoding="utf-8")
     assert all(link.startswith(("#", "data:")) for link in re.findall('(?:src|href)="(.*?)"', page))

@@ -25,8 +25,8 @@ def parts(*overrides):
 @cache
 def settings(name):
     """Each setting and method once, with the method's parameters."""
-    layout = plan_of(parts(f"experiment={name}", "repetitions=1"), Catalogue()).layouts[name]
-    return [entry["columns"] | json.loads(entry["columns"]["parameters"]) for entry in layout["entries"]]
+    manifest = plan_of(parts(f"experiment={name}", "repetitions=1"), Catalogue()).manifests[name]
+    return [entry["columns"] | json.loads(entry["columns"]["parameters"]) for entry in manifest["entries"]]
 
 
 def values(name, panel, *columns):
@@ -112,7 +112,7 @@ def test_each_switch_is_turned_alone_and_all_together_give_fig2s_released_settin
 
 def test_the_kernel_tests_meet_the_same_data_as_the_fast_test_at_all_repetitions():
     (part,) = parts("experiment=kci")
-    entries = plan_of([part], Catalogue()).layouts["kci"]["entries"]
+    entries = plan_of([part], Catalogue()).manifests["kci"]["entries"]
     for panel in ("eq3", "released"):
         here = [entry for entry in entries if entry["columns"]["panel"] == panel]
         assert {json.loads(entry["columns"]["parameters"]).get("test") for entry in here} >= {

@@ -6,11 +6,11 @@ import pytest
 from coco.errors import InputError
 from experiments.cli import main
 from experiments.paper.publish import files_shown, publish
-from experiments.report.build import find_hook
+from experiments.report.build import report_function
 from experiments.report.section import load_section
 
 DOCS = Path(__file__).parents[2] / "docs"
-HOOKS_OF_RELEASE_0_1 = {
+FUNCTIONS_OF_RELEASE_0_1 = {
     "experiments.paper.reports": "claims.draw cnf.scores cnf.table1 cnf.table2 fig1.draw kci.draw sachs.fig3 "
     "sachs.fig6 sachs.fig7 sachs.sensitivity sachs.study switches.draw synthetic.fig2 synthetic.fig4 "
     "synthetic.fig5 theory.draw",
@@ -19,9 +19,9 @@ HOOKS_OF_RELEASE_0_1 = {
 
 
 def test_every_drawing_function_that_an_old_store_names_is_found():
-    for package, names in HOOKS_OF_RELEASE_0_1.items():
+    for package, names in FUNCTIONS_OF_RELEASE_0_1.items():
         for name in names.split():
-            assert callable(find_hook(f"{package}.{name}"))
+            assert callable(report_function(f"{package}.{name}"))
 
 
 def test_the_quick_size_draws_all_that_the_docs_show(tmp_path):
@@ -84,6 +84,11 @@ def test_publishing_replaces_tables_and_copies_figures_or_changes_nothing(tmp_pa
         "shifts.csv",
         "shifts.md",
     }
+
+    page.write_text(text.replace("fig6/shifts -->", "fig6/shifts: Given, Molecule -->"))
+    publish(page, [results])
+    assert "| Given | Molecule |\n|---|---|\n" in page.read_text()
+    assert "| PKA, PKC | Raf |\n" in page.read_text()
 
     published = page.read_text()
     publish(page, [])

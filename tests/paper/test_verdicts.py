@@ -88,5 +88,5 @@ def test_each_point_of_a_difference_is_paired_on_its_own_data_sets():
 
 
 def test_our_reading_is_marked_as_ours_and_shown_only_beside_a_difference():
-    table = claims_table(Claim("Fig. 1", "", "", {}, verdict, "why") for verdict in (HOLDS, FAILS))
+    table = claims_table([Claim("Fig. 1", "", "", {}, verdict, "why") for verdict in (HOLDS, FAILS)])
     assert table["Our reading"].tolist() == ["", "why"]

@@ -29,7 +29,23 @@ def draw(section: Section) -> None:
 
 
 def picture(table: pd.DataFrame) -> Figure:
-    """Return the figure of a table from `illustrations.cause_and_confounder`."""
+    """Return the paper's Fig. 1: the data, the true mechanisms and those found.
+
+    Parameters
+    ----------
+    table : DataFrame
+        A table from `experiments.paper.illustrations.cause_and_confounder`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure, with a column for each of the two systems.
+
+    Examples
+    --------
+    >>> from experiments.paper.illustrations import cause_and_confounder
+    >>> picture(cause_and_confounder(rng=np.random.default_rng(0))).savefig("fig1.png")
+    """
     figure, axes = new_figure(3, 2, height=0.75, height_ratios=[3.6, 3, 2])
     for (scatter, *grids), (system, heading) in zip(axes.T, SYSTEMS.items(), strict=True):
         layers = dict(list(table[table["system"] == system].groupby("layer")))

@@ -39,7 +39,7 @@ def stored_rows(section: Section) -> pd.DataFrame:
     runs["checksum"] = runs["dataset"].map(section.results.store.checksums())
     runs = runs[(runs["status"] != MISSING) & runs["checksum"].notna()].reset_index(drop=True)
     rows = runs[["track", "method", "parameters", *DATASET, "checksum", *COPIED]]
-    looks = pd.DataFrame([section.layout["methods"][name] for name in runs["method"]])
+    looks = pd.DataFrame([section.manifest["methods"][name] for name in runs["method"]])
     counts = pd.DataFrame([_counts(section, run) for run in runs.itertuples()])
     return pd.concat([rows, looks[["label", "colour", "oracle"]], counts], axis=1)
 

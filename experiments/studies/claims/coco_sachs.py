@@ -6,12 +6,12 @@ import pandas as pd
 
 from coco.wording import listed
 from experiments.report.section import Section
+from experiments.report.statistics import LEVEL
 from experiments.studies.claims.coco_synthetic import JCI_FCI
 from experiments.studies.claims.verdicts import IN_PART, Claim, holds_if
 from experiments.studies.coco.sachs.counts import pair_counts
 
 METHOD = "coco_oracle_dag"
-ALPHA = 0.05
 
 
 def fig3(section: Section) -> Iterator[Claim]:
@@ -50,13 +50,13 @@ def fig6(section: Section) -> Iterator[Claim]:
     if shifts is not None:
         pvalues = shifts.set_index("variable")["pvalue"]
         both, others = pvalues[["Raf", "Mek"]], pvalues.drop(["Raf", "Mek"])
-        also = f"{(others < ALPHA).sum()} of the other {len(others)} molecules shift too"
+        also = f"{(others < LEVEL).sum()} of the other {len(others)} molecules shift too"
         yield Claim(
             "Fig. 6",
             "Under U0126 the mechanisms of Raf and Mek both shift",
             "The larger of their two p-values",
             {"Ours": f"{both.max():.0e}; {also}"},
-            holds_if(both.max() < ALPHA),
+            holds_if(both.max() < LEVEL),
         )
 
 
@@ -73,12 +73,10 @@ def fig7(section: Section) -> Iterator[Claim]:
             holds_if(bool(flagged.all())),
             "All that their partitions share is the pair of conditions whose values are copies.",
         )
-        others = runs[runs["hide"] != "PKC"]
-        extra = {
-            pair
-            for run in others.itertuples()
-            for pair in section.prediction(run.run).flagged - section.truth(run.dataset).confounded
-        } - {frozenset(("Raf", "Mek"))}
+        extra: set[frozenset[str]] = set()
+        for run in runs[runs["hide"] != "PKC"].itertuples():
+            extra |= section.prediction(run.run).flagged - section.truth(run.dataset).confounded
+        extra.discard(frozenset(("Raf", "Mek")))
         yield Claim(
             "§6.2",
             "Apart from those, hiding the other molecules gives one false edge",
@@ -99,4 +97,5 @@ def fig7(section: Section) -> Iterator[Claim]:
 
 
 def _counted(section: Section, method: str) -> pd.DataFrame:
+    """Return the counts of pairs in a method's finished runs of the first repetition."""
     return pair_counts(section, section.runs.query("method == @method and repetition == 0"))

@@ -1,4 +1,4 @@
-"""The tables of claims, from the other experiments in the same store."""
+"""The tables of claims, which are judged by the other experiments in the same store."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -7,65 +7,52 @@ from experiments.report.section import Section
 from experiments.studies.claims import cnf_results, coco_sachs, coco_synthetic, theorems
 from experiments.studies.claims.verdicts import FAILS, HOLDS, READING, Claim, claims_table
 
-Judge = Callable[[Section], Iterator[Claim]]  # reads one experiment
-RESULTS: dict[str, tuple[str, list[tuple[str, Judge]]]] = {
-    "coco_synthetic": (
-        "CoCo on synthetic data.",
-        [
-            ("fig2", coco_synthetic.fig2),
-            ("fig4", coco_synthetic.fig4),
-            ("fig5", coco_synthetic.fig5),
-            ("fig2", coco_synthetic.fig5_by_sets),
-        ],
-    ),
-    "coco_sachs": (
-        "CoCo on the Sachs data.",
-        [
-            ("fig3", coco_sachs.fig3),
-            ("sachs_script", coco_sachs.script),
-            ("fig6", coco_sachs.fig6),
-            ("fig7", coco_sachs.fig7),
-        ],
-    ),
-    "cnf_results": (
-        "CNF's tables and figures.",
-        [
-            ("cnf_table1", cnf_results.table1),
-            ("cnf_table2", cnf_results.table2),
-            ("cnf_fig1", cnf_results.four_graphs),
-            ("cnf_fig2", cnf_results.conditional),
-        ],
-    ),
-}
-THEORY: dict[str, tuple[str, list[tuple[str, Judge]]]] = {
-    "coco_theory": ("CoCo's theory.", [("theory", theorems.coco)]),
-    "cnf_theory": ("CNF's theorem and properties.", [("theory", theorems.cnf)]),
-}
-# Another program that gives another number has not refuted the first.
-OF_RESULTS = {HOLDS: "reproduced", FAILS: "not reproduced"}
-
 
 def draw(section: Section) -> None:
     """Add the tables of claims. The quick size gets no verdicts."""
-    quick, counts = section.size == "quick", []
-    if quick:
+
+    def claims(experiment: str, judge: Callable[[Section], Iterator[Claim]]) -> list[Claim]:
+        source = section.other(experiment)
+        return list(judge(source)) if source else []
+
+    if section.size == "quick":
         section.text("These runs are too few and too small for verdicts. The full size gives them.")
-    for name, (caption, judges) in (RESULTS | THEORY).items():
-        claims: list[Claim] = []
-        for experiment, judge in judges:
-            source = section.other(experiment)
-            if source:
-                claims.extend(judge(source))
-        if not claims:
-            continue
-        table = claims_table(claims)
-        if name in RESULTS:
-            table["Verdict"] = table["Verdict"].replace(OF_RESULTS, regex=True)
-        if quick:
-            section.table(name, table.drop(columns=["Verdict", READING]), caption)
-        else:
-            section.table(name, table, f"{caption} The last column is our explanation, not a measurement.")
-            verdicts = Counter("mixed" if ";" in verdict else verdict for verdict in table["Verdict"])
-            tally = ", ".join(f"{verdict}: {count}" for verdict, count in verdicts.most_common())
-            counts.append(f"{caption.removesuffix('.')} ({tally}).")
-    section.summary = " ".join(counts)
+    synthetic = [
+        *claims("fig2", coco_synthetic.fig2),
+        *claims("fig4", coco_synthetic.fig4),
+        *claims("fig5", coco_synthetic.fig5),
+        *claims("fig2", coco_synthetic.fig5_by_sets),
+    ]
+    sachs = [
+        *claims("fig3", coco_sachs.fig3),
+        *claims("sachs_script", coco_sachs.script),
+        *claims("fig6", coco_sachs.fig6),
+        *claims("fig7", coco_sachs.fig7),
+    ]
+    cnf = [
+        *claims("cnf_table1", cnf_results.table1),
+        *claims("cnf_table2", cnf_results.table2),
+        *claims("cnf_fig1", cnf_results.four_graphs),
+        *claims("cnf_fig2", cnf_results.conditional),
+    ]
+    _table(section, "coco_synthetic", "CoCo on synthetic data", synthetic)
+    _table(section, "coco_sachs", "CoCo on the Sachs data", sachs)
+    _table(section, "cnf_results", "CNF's tables and figures", cnf)
+    _table(section, "coco_theory", "CoCo's theory", claims("theory", theorems.coco))
+    _table(section, "cnf_theory", "CNF's theorem and properties", claims("theory", theorems.cnf))
+
+
+def _table(section: Section, name: str, subject: str, claims: list[Claim]) -> None:
+    """Add one table of claims, and count its verdicts in the section's summary."""
+    if not claims:
+        return
+    table = claims_table(claims)
+    if section.size == "quick":
+        return section.table(name, table.drop(columns=["Verdict", READING]), f"{subject}.")
+    if not name.endswith("theory"):  # another program that gives another number has not refuted the first
+        words = {HOLDS: "reproduced", FAILS: "not reproduced"}
+        table["Verdict"] = table["Verdict"].replace(words, regex=True)
+    section.table(name, table, f"{subject}. The last column is our explanation, not a measurement.")
+    verdicts = Counter("mixed" if ";" in verdict else verdict for verdict in table["Verdict"])
+    counts = ", ".join(f"{verdict}: {count}" for verdict, count in verdicts.most_common())
+    section.summary = f"{section.summary} {subject} ({counts}).".strip()

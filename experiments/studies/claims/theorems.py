@@ -1,4 +1,4 @@
-"""The lemma, propositions and theorems of CoCo, and CNF's theorem and properties."""
+"""What the two papers prove, each statement with the bounds that its check must keep."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -138,15 +138,15 @@ def _judged(section: Section, statements: tuple[Statement, ...]) -> Iterator[Cla
     found = {(row.check, row.case): Estimate(row.mean, row.low, row.high) for row in last.itertuples()}
     for statement in statements:
         cases = {case: found.get((statement.check, case), Estimate()) for case in statement.bounds}
-        texts = (
-            f"{case.rpartition(', ')[2]}: {value}" if len(cases) > 1 else str(value)
-            for case, value in cases.items()
-        )
-        contexts = last.loc[last["check"] == statement.check, "n_contexts"].max()
+        if len(cases) == 1:
+            texts = [str(value) for value in cases.values()]
+        else:  # the cases of a statement differ after their last comma
+            texts = [f"{case.rpartition(', ')[2]}: {value}" for case, value in cases.items()]
+        contexts = last.loc[last["check"] == statement.check, "n_contexts"].max()  # NaN for CNF
         yield Claim(
             statement.source,
             statement.published,
-            statement.measure + (f", {contexts:g} contexts" if contexts > 0 else ""),
+            f"{statement.measure}, {contexts:g} contexts" if contexts > 0 else statement.measure,
             {"Ours": "; ".join(texts)},
             all_of(value.within(*statement.bounds[case]) for case, value in cases.items()),
             statement.reading,

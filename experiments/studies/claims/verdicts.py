@@ -1,14 +1,13 @@
-"""From stored runs to an estimate, and from an estimate to a verdict on a published claim."""
+"""Estimate a quantity from stored runs, and judge a published claim by that estimate."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
-from scipy.special import stdtrit
 
 from coco.wording import counted
-from experiments.report.statistics import UPPER_TAIL, interval
+from experiments.report.statistics import interval, t_interval
 from experiments.report.tables import interval_text
 
 HOLDS, IN_PART, FAILS, UNCLEAR, NOT_RUN = "holds", "holds in part", "does not hold", "unclear", "not run"
@@ -72,9 +71,8 @@ def estimate(
         pooled = Estimate(mean, max(low, 0), min(high, 1), failed)
     else:
         first, second = (side.groupby("repetition")[metric].mean() for side in sides)
-        gaps = (first - second).dropna()
-        reach = stdtrit(len(gaps) - 1, UPPER_TAIL) * gaps.sem()
-        pooled = Estimate(gaps.mean(), max(gaps.mean() - reach, -1), min(gaps.mean() + reach, 1), failed)
+        mean, low, high = t_interval(first - second)
+        pooled = Estimate(mean, max(low, -1), min(high, 1), failed)
     if not by:
         return pooled
     points = (estimate(metric, part, _compared_with(part, minus)) for _, part in runs.groupby(list(by)))
@@ -91,13 +89,16 @@ def judged(
     reading: str = "",
 ) -> Claim:
     """Return the claim that each estimate lies within the bounds. Verdicts that differ are all given."""
-    ours, names_by_verdict = {}, dict[str, list[str]]()
+    ours = {}
+    names_by_verdict: dict[str, list[str]] = {}
     for name, value in found.items():
         outside = value.points_outside(least, most)
         ours[name] = f"{value}; fails at {outside} of {len(value.points)} points" if outside else str(value)
         names_by_verdict.setdefault(value.within(least, most), []).append(name)
-    verdicts = [f"{', '.join(names)}: {verdict}" for verdict, names in names_by_verdict.items()]
-    verdict = "; ".join(verdicts if len(verdicts) > 1 else names_by_verdict)
+    if len(names_by_verdict) == 1:
+        (verdict,) = names_by_verdict
+    else:
+        verdict = "; ".join(f"{', '.join(names)}: {verdict}" for verdict, names in names_by_verdict.items())
     return Claim(source, published, f"{measure} {_bounds_text(least, most)}", ours, verdict, reading)
 
 
@@ -112,17 +113,20 @@ def holds_if(condition: bool) -> str:
     return HOLDS if condition else FAILS
 
 
-def claims_table(claims: Iterable[Claim]) -> pd.DataFrame:
+def claims_table(claims: Sequence[Claim]) -> pd.DataFrame:
     """Return a row for each claim."""
-    claims = list(claims)
-    columns = dict.fromkeys((name for claim in claims for name in claim.ours), "")
-    return pd.DataFrame(
-        {"Published": f"{claim.source}: {claim.published}", "Measure": claim.measure}
-        | columns
-        | claim.ours
-        | {"Verdict": claim.verdict, READING: "" if claim.verdict in (HOLDS, NOT_RUN) else claim.reading}
+    estimates = dict.fromkeys(name for claim in claims for name in claim.ours)
+    rows = [
+        [
+            f"{claim.source}: {claim.published}",
+            claim.measure,
+            *(claim.ours.get(name, "") for name in estimates),
+            claim.verdict,
+            "" if claim.verdict in (HOLDS, NOT_RUN) else claim.reading,
+        ]
         for claim in claims
-    )
+    ]
+    return pd.DataFrame(rows, columns=["Published", "Measure", *estimates, "Verdict", READING])
 
 
 def _compared_with(point: pd.DataFrame, minus: pd.DataFrame | None) -> pd.DataFrame | None:

@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from coco.outputs.escape import for_plot
 from experiments.report.comparison import INTERVALS, method_table
-from experiments.report.drawing import curves, legend, new_figure
+from experiments.report.drawing import curves, legend, level_line, new_figure
 from experiments.report.section import Section
 from experiments.report.standard import Row, curve_figure
 from experiments.report.statistics import means
@@ -13,6 +12,7 @@ from experiments.report.tables import wide
 
 ZERO = 1e-12  # nats; below it lies only rounding
 CASE_COLOURS = ("#88CCEE", "#44AA99", "#999933", "#332288", "#CC6677", "#AA4499")  # Paul Tol's muted scheme
+ROWS = {"score": "Score", "flagged": "Share flagged"}  # of the figures
 GRAPHS = {
     "G1": "unrelated",
     "G2": "X → Y",
@@ -56,7 +56,7 @@ def table2(section: Section) -> None:
 def scores(section: Section) -> None:
     """Add the score of X and Y and how often they are flagged, with a column for each method."""
     runs = pair_scores(section, section.runs)
-    summary = means(runs, ["case", "n_rows"], ["score", "flagged"])
+    summary = means(runs, ["case", "n_rows"], list(ROWS))
     cases = {
         case: Style(
             f"{case} ({GRAPHS[case]})" if case in GRAPHS else case,
@@ -68,15 +68,12 @@ def scores(section: Section) -> None:
     }
     figure, axes = new_figure(2, runs["method"].nunique(), height=1.5, sharex=True)
     for column, (method, part) in zip(axes.T, summary.groupby("method", sort=False), strict=True):
-        for ax, (metric, label) in zip(
-            column, {"score": "Score", "flagged": "Share flagged"}.items(), strict=True
-        ):
+        for ax, (metric, label) in zip(column, ROWS.items(), strict=True):
             shown = part[part["metric"] == metric]
             curves(ax, shown.assign(method=shown["case"]), "n_rows", cases, bands=section.size != "quick")
             ax.set_ylabel(label if ax in axes[:, 0] else "")
-        style = section.styles[str(method)]
-        column[0].set(title=for_plot(f"{style.label}\ngiven {style.given}"), xlabel="")
-        column[1].axhline(0.05, color="#777777", linestyle=":", label="Chance (level 0.05)")
+        column[0].set(title=section.styles[str(method)].heading, xlabel="")
+        level_line(column[1])
         column[1].set_ylim(-0.04, 1.04)
     legend(figure, summary)
     section.figure(section.name, figure, summary, f"The pair X, Y. {INTERVALS}")
@@ -88,8 +85,10 @@ def scores(section: Section) -> None:
 def pair_scores(section: Section, runs: pd.DataFrame) -> pd.DataFrame:
     """Return the runs with the `score` of X and Y, and whether they were `flagged`."""
     found = {
-        index: next(f for f in section.prediction(run).findings if f.pair == {"X", "Y"})
+        index: finding
         for index, run in runs.loc[runs["status"] == "ok", "run"].items()
+        for finding in section.prediction(run).findings
+        if finding.pair == {"X", "Y"}
     }
     return runs.assign(
         score=pd.Series({index: f.score for index, f in found.items()}, dtype=float),

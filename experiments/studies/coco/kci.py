@@ -19,18 +19,17 @@ def draw(section: Section) -> None:
     synthetic = runs[~real]
     if not synthetic.empty:
         summary = means(synthetic, ["panel"], [*section.metrics, "cpu_seconds"])
-        section.table(
-            "base_point", wide(summary, section.styles), f"Fig. 2's base point. {INTERVALS}", summary
-        )
+        caption = f"Fig. 2's base point. {INTERVALS}"
+        section.table("base_point", wide(summary, section.styles), caption, summary)
         _differences(section, synthetic)
         shifts_table(section, synthetic, "panel")
     if real.any():
-        counts_table(
-            section, "sachs", runs[real], ["case"], "The Sachs data. The pairs are those of PKC's children."
-        )
+        caption = "The Sachs data. The pairs are those of PKC's children."
+        counts_table(section, "sachs", runs[real], ["case"], caption)
 
 
 def _differences(section: Section, runs: pd.DataFrame) -> None:
+    """Add each method with the kernel tests minus the same method with the fast test."""
     differences = []
     for method in runs.loc[runs["method"].str.endswith(SUFFIX), "method"].unique():
         fast = method.removesuffix(SUFFIX)

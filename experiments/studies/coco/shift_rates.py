@@ -18,10 +18,7 @@ RATES = ("Own shifts found", "Latent's shifts found", "False shifts")
 def shifts_table(section: Section, runs: pd.DataFrame, by: str) -> None:
     """Add the shares of true and false shifts that each method found, for each value of `by`."""
     done = runs[runs["status"] == "ok"]
-    rates = [
-        _rates(section.prediction(run), section.truth(dataset))
-        for run, dataset in zip(done["run"], done["dataset"], strict=True)
-    ]
+    rates = [_rates(section.prediction(row.run), section.truth(row.dataset)) for row in done.itertuples()]
     found = done.join(pd.DataFrame(rates, done.index, RATES, float)).dropna(subset=RATES, how="all")
     if not found.empty:
         summary = means(found, [by], RATES)
@@ -34,17 +31,18 @@ def shifts_table(section: Section, runs: pd.DataFrame, by: str) -> None:
 
 
 def _rates(detection: Detection, truth: Truth) -> dict[str, float]:
+    """Return the shares of RATES in one run, or nothing if the method or the truth has no partitions."""
     if not (detection.partitions and truth.own_partitions and truth.oracle_partitions):
         return {}
     found, own, oracle = (
-        np.concatenate([_parted(partitions[name]) for name in truth.graph.nodes])
+        np.concatenate([_separated(partitions[name]) for name in truth.graph.nodes])
         for partitions in (detection.partitions, truth.own_partitions, truth.oracle_partitions)
     )
     kinds = zip(RATES, (own, oracle & ~own, ~oracle), strict=True)
     return {name: float(found[among].mean()) for name, among in kinds if among.any()}
 
 
-def _parted(partition: Partition) -> Bools:
+def _separated(partition: Partition) -> Bools:
     """Return for each two contexts, in the order of their names, whether they lie in different groups."""
     labels = labelled(partition, sorted(context for group in partition for context in group))
     first, second = np.triu_indices(len(labels), 1)

@@ -34,6 +34,7 @@ def draw(section: Section) -> None:
 
 
 def _figure(section: Section, parts: dict[str, pd.DataFrame]) -> None:
+    """Add a figure with a column for the switches turned on, and one for those turned off."""
     figure, axes = new_figure(len(section.metrics), len(parts), height=1.9, sharey="row", sharex="col")
     summaries = [means(runs, ["case"], section.metrics) for runs in parts.values()]
     for column, heading, summary in zip(axes.T, parts, summaries, strict=True):

@@ -74,7 +74,7 @@ def joint_criterion(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
     def joint(dag: Graph) -> bool:
         return cnf1_criterion(*_population(_random_model(dag, rng), "XYV"), "XYV", pseudocount=0) > ZERO
 
-    return tally(lambda: {case: [joint(dag)] for case, dag in structures.items()}, draws)
+    return tally(lambda: {case: joint(dag) for case, dag in structures.items()}, draws)
 
 
 def symmetry(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
@@ -90,7 +90,7 @@ def symmetry(*, rng: Generator, draws: int = 50) -> pd.DataFrame:
             made = SmallGraph("G4", n_rows=200, design=design).sample(rng)
             knowledge = Knowledge(made.truth.graph, made.targets)
             there, back = (_finding(method, made.data.select(o), knowledge, rng).score for o in ("XY", "YX"))
-            outcomes[case] = [abs((there or 0) - (back or 0)) < ZERO]
+            outcomes[case] = abs((there or 0) - (back or 0)) < ZERO
         return outcomes
 
     return tally(draw, draws)
@@ -103,11 +103,11 @@ def positivity(*, rng: Generator, draws: int = 200) -> pd.DataFrame:
         outcomes = {}
         for truth, hidden, graph in (("unconfounded", [], "G2"), ("confounded", HIDDEN, "G4")):
             model = _random_model(Graph("ZXY", [("X", "Y"), *hidden]), rng)
-            outcomes[f"CNF-1, {truth}"] = [_exact_score(model, rng) > ZERO]
+            outcomes[f"CNF-1, {truth}"] = _exact_score(model, rng) > ZERO
             made = SmallGraph(graph, design="shifts").sample(rng)
             for name, method in SAMPLED.items():
                 found = _finding(method, made.data, Knowledge(made.truth.graph, made.targets), rng)
-                outcomes[f"{name}, {truth}"] = [found.confounded]
+                outcomes[f"{name}, {truth}"] = found.confounded
         return outcomes
 
     return tally(draw, draws)
@@ -130,17 +130,17 @@ def monotonicity(*, rng: Generator, draws: int = 100) -> pd.DataFrame:
                 f"c{c}": draw_rows(confounded(shares[c], effect, offsets[c].tolist()), 1000, rng)
                 for c in range(len(shares))
             }
-            moving = _finding(Cnf2(), observed_data(rows, "XY"), Knowledge(), rng).score or 0
-            scores.append({"CNF-1": _exact_score(confounded(share, effect), rng), "CNF-2": moving})
+            sampled = _finding(Cnf2(), observed_data(rows, "XY"), Knowledge(), rng).score or 0
+            scores.append({"CNF-1": _exact_score(confounded(share, effect), rng), "CNF-2": sampled})
         return {
-            case: [all(weak[case] < strong[case] for weak, strong in pairwise(scores))] for case in scores[0]
+            case: all(weak[case] < strong[case] for weak, strong in pairwise(scores)) for case in scores[0]
         }
 
     return tally(draw, draws)
 
 
 def _random_model(dag: Graph, rng: Generator) -> BinaryModel:
-    """Return a model in tenths, where each cause raises its effect's probability, so no paths cancel."""
+    """Return a model with probabilities in tenths. Every cause raises its effect, so no paths cancel."""
 
     def rule(parents: Sequence[str]) -> Rule:
         if not parents:
@@ -152,13 +152,17 @@ def _random_model(dag: Graph, rng: Generator) -> BinaryModel:
 
 
 def _population(model: BinaryModel, observed: Sequence[str]) -> tuple[MultiContextData, Targets]:
-    """Return 8,000 rows a context, which are exact for three fair coins and three variables in tenths."""
+    """Return rows that hold each state exactly as often as expected, and the intervention targets.
+
+    That takes 8,000 rows a context for three fair coins and three variables with probabilities in tenths.
+    """
     models, targets = experiment(model, ([name] for name in observed))
     rows = {context: expected_rows(changed, 8000) for context, changed in models.items()}
     return observed_data(rows, observed), targets
 
 
 def _exact_score(model: BinaryModel, rng: Generator) -> float:
+    """Return the population value of CNF-1 for X and Y."""
     data, targets = _population(model, "XY")
     return _finding(EXACT, data, Knowledge(targets=targets), rng).score or 0
 

@@ -33,7 +33,7 @@ def lemma_3_1_level(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws
     """Count how often the Z-test rejects for independent partitions."""
 
     def draw(count: int) -> Outcomes:
-        return {"unconfounded": [z_test(_sparse(count, rng), _sparse(count, rng)).pvalue < ALPHA]}
+        return {"unconfounded": z_test(_sparse(count, rng), _sparse(count, rng)).pvalue < ALPHA}
 
     return tally_over_contexts(draw, contexts, draws)
 
@@ -45,7 +45,7 @@ def lemma_3_1_power(
 
     def draw(count: int) -> Outcomes:
         x, y, z = (_sparse(count, rng) for _ in range(3))
-        return {"confounded": [z_test(refine(x, z), refine(y, z)).pvalue < ALPHA]}
+        return {"confounded": z_test(refine(x, z), refine(y, z)).pvalue < ALPHA}
 
     return tally_over_contexts(draw, contexts, draws)
 
@@ -63,9 +63,9 @@ def theorem_3_1(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws: in
         for truth, (a, b, c) in triples.items():
             total = total_correlation(a, b, c) + TIE
             two_terms = mutual_information(a, b) + mutual_information(b, c)
-            outcomes[f"as printed, {truth}"] = [total < two_terms]
-            outcomes[f"as proved, {truth}"] = [total < two_terms + mutual_information(a, c)]
-            outcomes[f"chance-corrected, {truth}"] = [joint_test(a, b, c).pvalue < ALPHA]
+            outcomes[f"as printed, {truth}"] = total < two_terms
+            outcomes[f"as proved, {truth}"] = total < two_terms + mutual_information(a, c)
+            outcomes[f"chance-corrected, {truth}"] = joint_test(a, b, c).pvalue < ALPHA
         return outcomes
 
     return tally_over_contexts(draw, contexts, draws)
@@ -81,7 +81,7 @@ def proposition_3_1(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws
             mutual_information(model.partition(cause, ()), model.partition(effect, [cause]))
             for cause, effect in ("XY", "YX")
         )
-        return {"confounded edge": [true + TIE < turned]}
+        return {"confounded edge": true + TIE < turned}
 
     return tally_over_contexts(draw, contexts, draws)
 
@@ -95,15 +95,15 @@ def proposition_3_2(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws
 
         def shared(graph: Graph, name: str) -> float:
             parents = [partition(parent, graph.parents(parent)) for parent in graph.parents(name)]
-            return (
-                mutual_information(partition(name, graph.parents(name)), refine(*parents)) if parents else 0
-            )
+            if not parents:
+                return 0
+            return mutual_information(partition(name, graph.parents(name)), refine(*parents))
 
-        # One rival and one variable a draw, so that the instances are independent.
+        # One rival and one variable a draw, so that the trials are independent.
         rival = rivals[rng.integers(len(rivals))]
         name = str(rng.choice([name for name in dag.nodes if rival.parents(name) != dag.parents(name)]))
         case = "wrong parents" if rival.parents(name) else "no parents"
-        return {case: [shared(dag, name) + TIE < shared(rival, name)]}
+        return {case: shared(dag, name) + TIE < shared(rival, name)}
 
     return tally_over_contexts(draw, contexts, draws)
 
@@ -122,7 +122,7 @@ def theorem_3_2(*, rng: Generator, contexts: Sequence[int] = CONTEXTS, draws: in
             )
             return true + TIE < min(others)
 
-        return {"no latent": [recovered(())], "one latent": [recovered(_any_pair(rng))]}
+        return {"no latent": recovered(()), "one latent": recovered(_any_pair(rng))}
 
     return tally_over_contexts(draw, contexts, draws)
 
@@ -143,12 +143,13 @@ def oracle_partitions(*, rng: Generator, contexts: Sequence[int] = (100,), draws
             return len(set(oracle)) == len(set(seen)) == len(set(refine(oracle, seen)))
 
         case = "adjacent children" if dag.adjacent(*children) else "other children"
-        return {case: [all(map(agrees, VARIABLES))]}
+        return {case: all(map(agrees, VARIABLES))}
 
     return tally_over_contexts(draw, contexts, draws)
 
 
 def _sparse(count: int, rng: Generator) -> Ints:
+    """Return the labels of a mechanism that takes its second form in a few contexts."""
     return (rng.random(count) < SHIFTED_SHARE).astype(np.int64)
 
 
@@ -169,6 +170,7 @@ def _dag_and_rivals(rng: Generator) -> tuple[Graph, list[Graph]]:
 def _with_latent(
     dag: Graph, children: Sequence[str], count: int, rng: Generator
 ) -> tuple[GaussianContexts, dict[str, Ints]]:
+    """Return a model of the DAG with a latent parent Z of `children`, and each variable's own partition."""
     whole = Graph([*dag.nodes, "Z"], [*dag.edges, *(("Z", child) for child in children)])
     own = {name: _sparse(count, rng) for name in whole.nodes}
     return GaussianContexts(whole, own, rng), own

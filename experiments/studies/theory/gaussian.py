@@ -12,7 +12,7 @@ ROUNDING = 1e-9  # parameters are of order 1, so real differences lie far above 
 
 
 class GaussianContexts:
-    """Each variable draws weights, an intercept and a noise scale for each group of its own partition."""
+    """A linear Gaussian model whose variables draw a mechanism for each group of their own partition."""
 
     def __init__(self, dag: Graph, own: Mapping[str, Ints], rng: Generator) -> None:
         self.nodes = dag.nodes

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from experiments.report.section import Section
-from experiments.report.statistics import interval
+from experiments.report.statistics import wilson
 from experiments.report.tables import interval_text
 
 CHECKS = {
@@ -24,25 +24,23 @@ CHECKS = {
 def shares(section: Section) -> pd.DataFrame:
     """Return the columns check, case, n_contexts (NaN for CNF), hits, trials, mean, low and high."""
     tables = [table.assign(check=name) for name, table in section.computed.items()]
-    counts = pd.concat([*tables] or [pd.DataFrame()], ignore_index=True)
+    counts = pd.concat(tables or [pd.DataFrame()], ignore_index=True)
     counts = counts.reindex(columns=["check", "case", "n_contexts", "hits", "trials"])
-    ends = [
-        interval([1] * hits + [0] * (trials - hits))
-        for hits, trials in zip(counts["hits"], counts["trials"], strict=True)
-    ]
-    return counts.join(pd.DataFrame(ends, columns=["mean", "low", "high"]))
+    mean = counts["hits"] / counts["trials"]
+    low, high = wilson(mean, counts["trials"])
+    return counts.assign(mean=mean, low=low, high=high)
 
 
 def draw(section: Section) -> None:
     """Add a table of shares for each paper."""
     table = shares(section)
     caption = "The share of random models, with its 95% interval."
-    for name, part in table.groupby(table["n_contexts"].isna().map({False: "coco", True: "cnf"}), sort=False):
+    paper = table["n_contexts"].isna().map({False: "coco", True: "cnf"})
+    for name, part in table.groupby(paper, sort=False):
         rows: dict[tuple[str, str], dict[str, str]] = {}
         for row in part.itertuples():
-            cells = rows.setdefault(
-                (row.check, row.case), {"Check": CHECKS.get(row.check, row.check), "Case": row.case}
-            )
+            names = {"Check": CHECKS.get(row.check, row.check), "Case": row.case}
+            cells = rows.setdefault((row.check, row.case), names)
             column = "Share" if name == "cnf" else f"{row.n_contexts:g} contexts"
             cells[column] = interval_text(row.mean, row.low, row.high)
         section.table(name, pd.DataFrame(list(rows.values())).fillna(""), caption, part)

@@ -23,10 +23,9 @@ COUNTS = {
 
 
 def pair_counts(section: Section, runs: pd.DataFrame) -> pd.DataFrame:
-    """Return the finished runs, with the columns of COUNTS."""
-    done, rows = runs[runs["status"] == "ok"].reset_index(drop=True), []
-    for run, dataset in zip(done["run"], done["dataset"], strict=True):
-        rows.append(_counts(section.prediction(run), section.truth(dataset)))
+    """Return the finished runs, with the columns of COUNTS added."""
+    done = runs[runs["status"] == "ok"].reset_index(drop=True)
+    rows = [_counts(section.prediction(row.run), section.truth(row.dataset)) for row in done.itertuples()]
     return done.join(pd.DataFrame(rows, columns=[name for name in COUNTS if name not in done]))
 
 
@@ -37,14 +36,13 @@ def counts_table(section: Section, name: str, runs: pd.DataFrame, by: list[str],
     summary = counts.groupby(by, sort=False, dropna=False)[list(COUNTS)].mean().reset_index()
     shown = summary.assign(method=[section.styles[method].label for method in summary["method"]]).round(2)
     shown.insert(len(by), "given", [section.styles[method].given for method in summary["method"]])
-    shown["raf_mek"] = [
-        {0: "no", 1: "yes"}.get(share, f"{share:.0%}" if share > 0 else "–") for share in summary["raf_mek"]
-    ]
+    shown["raf_mek"] = summary["raf_mek"].map(_how_often)
     shown = shown.rename(columns=lambda column: COUNTS.get(column, title(column).capitalize()))
     section.table(name, shown, caption, summary)
 
 
 def _counts(detection: Detection, truth: Truth) -> dict[str, float]:
+    """Return the counts of one run."""
     if not truth.latents:  # the authors' script leaves PKC in
         truth = replace(truth, confounded=pairs_within([truth.graph.children("PKC")]))
     raf_mek = [finding.confounded for finding in detection.findings if finding.pair == {"Raf", "Mek"}]
@@ -57,3 +55,9 @@ def _counts(detection: Detection, truth: Truth) -> dict[str, float]:
         "raf_mek": float(raf_mek[0]) if raf_mek else np.nan,
         "groups": float(np.mean([len(groups) for groups in partitions.values()])) if partitions else np.nan,
     }
+
+
+def _how_often(share: float) -> str:
+    if np.isnan(share):
+        return "–"
+    return {0.0: "no", 1.0: "yes"}.get(share, f"{share:.0%}")

@@ -3,26 +3,25 @@
 import numpy as np
 import pandas as pd
 
-from coco.outputs.escape import for_plot
 from coco.outputs.tables import shift_table
 from experiments.harness.sachs import CONDITIONS, VARIABLES
 from experiments.paper.illustrations import CONTROL, INHIBITED
 from experiments.report.drawing import legend, new_figure
 from experiments.report.section import Section
-from experiments.report.styles import Style, title
+from experiments.report.styles import title
 from experiments.studies.coco.partition_grid import partition_grid
 from experiments.studies.coco.sachs.counts import counts_table, pair_counts
-from experiments.studies.coco.sachs.network import OUTCOMES, draw_pairs, draw_reference, pair_outcomes
+from experiments.studies.coco.sachs.network import OUTCOMES, network_figure
 
 HATCHES = {"found": "", "missed": "....", "spurious": "////"}  # for print in grey
-PANELS_ACROSS = 3
 VISIBLE = len(VARIABLES) - 1
 
 
 def study(section: Section) -> None:
     """Add what each method flags with PKC hidden."""
     runs = _first_repetition(section.runs)
-    _networks(section, "networks", runs[[not section.styles[method].chance for method in runs["method"]]])
+    chance = [method for method, style in section.styles.items() if style.chance]
+    network_figure(section, "networks", runs[~runs["method"].isin(chance)])
     _partitions(section, runs)
     counts_table(section, "scores", section.runs, [], "One data set, so there are no intervals.")
 
@@ -30,7 +29,7 @@ def study(section: Section) -> None:
 def fig3(section: Section) -> None:
     """Add the pairs that CoCo flags with PKC hidden, and the partitions behind them."""
     runs = _first_repetition(section.runs)
-    _networks(section, "fig3", runs)
+    network_figure(section, "fig3", runs)
     _partitions(section, runs)
 
 
@@ -39,7 +38,7 @@ def fig7(section: Section) -> None:
     runs = _first_repetition(section.runs)
     if runs.empty:
         return
-    _networks(section, "fig7", runs[runs["hide"] == runs["hide"].iloc[0]])
+    network_figure(section, "fig7", runs[runs["hide"] == runs["hide"].iloc[0]])
     counts = pair_counts(section, runs).assign(missed=lambda table: table["true"] - table["found"])
     figure, axes = new_figure(1, runs["method"].nunique(), height=2.1, sharex=True, sharey=True)
     for ax, (method, rows) in zip(axes[0], counts.groupby("method", sort=False), strict=True):
@@ -55,7 +54,7 @@ def fig7(section: Section) -> None:
                 edgecolor="white",
             )
             left += rows[outcome]
-        ax.set(title=_heading(section.styles[method]), xlabel="Pairs")
+        ax.set(title=section.styles[method].heading, xlabel="Pairs")
     axes[0, 0].set_ylabel(title("hide"))
     axes[0, 0].invert_yaxis()
     axes[0, 0].locator_params("x", integer=True, nbins=5)
@@ -81,9 +80,8 @@ def fig6(section: Section) -> None:
         section.figure("fig6", figure, cells, "U0126 is meant to act on Mek alone, yet Raf moves too.")
     if shifts is not None:
         shown = shifts.set_axis(["Molecule", "Given", "p"], axis=1)
-        section.table(
-            "shifts", shown, "The shift test between these two conditions, with nothing hidden.", shifts
-        )
+        caption = "The shift test between these two conditions, with nothing hidden."
+        section.table("shifts", shown, caption, shifts)
 
 
 def sensitivity(section: Section) -> None:
@@ -109,31 +107,9 @@ def script(section: Section) -> None:
         section.table(name, shown, "CoCo-G*, given the graph. One data set, so there are no intervals.", sets)
 
 
-def _heading(style: Style) -> str:
-    return for_plot(f"{style.label}\ngiven {style.given}")
-
-
 def _first_repetition(runs: pd.DataFrame) -> pd.DataFrame:
+    """Return the finished runs of the first repetition."""
     return runs[(runs["status"] == "ok") & (runs["repetition"] == 0)]
-
-
-def _networks(section: Section, name: str, runs: pd.DataFrame) -> None:
-    if runs.empty:
-        return
-    across = min(len(runs) + 1, PANELS_ACROSS)
-    figure, axes = new_figure(len(runs) // across + 1, across, 2.25 * across, height=2.45)
-    truth, data = section.truth(runs["dataset"].iloc[0]), []
-    draw_reference(axes[0, 0], truth)
-    axes[0, 0].set_title(f"Reference graph ({runs['graph'].iloc[0]})")
-    for ax, run, method in zip(axes.flat[1:], runs["run"], runs["method"], strict=False):
-        data.append(pair_outcomes(section.prediction(run), truth).assign(method=method))
-        draw_pairs(ax, data[-1], truth)
-        ax.set_title(_heading(section.styles[method]))
-    for ax in axes.flat[len(runs) + 1 :]:
-        ax.remove()
-    legend(figure)
-    hidden = ", ".join(truth.latents) or "Nothing"
-    section.figure(name, figure, pd.concat(data), f"{hidden} is hidden. Each line is a pair of molecules.")
 
 
 def _partitions(section: Section, runs: pd.DataFrame) -> None:

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from coco.graph import Edge
 from coco.published.mechanisms import Mechanisms
 from coco.published.method import CoCo
 from experiments.harness.sachs import Sachs
@@ -29,11 +28,12 @@ SCRIPT_CHILDREN = {
     "PKA": ("Erk",),
     "PIP2": ("PKC",),
 }
+SCRIPT_EDGES = [(parent, child) for parent, children in SCRIPT_CHILDREN.items() for child in children]
 
 
 @dataclass(frozen=True)
 class Differences:
-    """Each is on in the script."""
+    """The ways in which the authors' script differs from our Fig. 3. The script has all of them."""
 
     pkc_as_parent: bool = False
     own_graph: bool = False
@@ -68,18 +68,20 @@ def confounded_set(
 
     results = []
     for case in cases:
-        on = CASES[case]
-        edges = _script_edges() if on.own_graph else sachs.truth.graph.directed
-        used = [edge for edge in edges if on.pkc_as_parent or HIDDEN not in edge]
-        shifts = mechanisms(on.first_rows, on.own_tests)
+        differences = CASES[case]
+        edges = SCRIPT_EDGES if differences.own_graph else sachs.truth.graph.directed
+        used = [edge for edge in edges if differences.pkc_as_parent or HIDDEN not in edge]
+        shifts = mechanisms(differences.first_rows, differences.own_tests)
         labels = {
             name: shifts.labels(name, tuple(parent for parent, child in used if child == name))
             for name in sachs.data.variables
             if name != HIDDEN
         }
-        method = CoCo(agreement="two_sided" if on.own_tests else "z")
+        method = CoCo(agreement="two_sided" if differences.own_tests else "z")
         found = method.from_partitions(labels, sachs.data.contexts, np.random.default_rng(seed))
-        sets = [set().union(*found.flagged)] if on.one_set else [set(group) for group in found.groups or ()]
+        sets = [set(group) for group in found.groups or ()]
+        if differences.one_set:
+            sets = [set().union(*found.flagged)]
         children = {child for parent, child in edges if parent == HIDDEN}
         best = max(sets, key=lambda members: len(members & children), default=set())
         results.append(
@@ -93,7 +95,3 @@ def confounded_set(
             }
         )
     return pd.DataFrame(results)
-
-
-def _script_edges() -> list[Edge]:
-    return [(parent, child) for parent, children in SCRIPT_CHILDREN.items() for child in children]
