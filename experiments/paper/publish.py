@@ -24,14 +24,21 @@ TABLE = re.compile(
 )
 
 
-def publish(page: Path, folders: Sequence[Path]) -> None:
-    """Refresh the page. Nothing is written unless all its sources are complete runs at full size."""
+def publish(page: Path, folders: Sequence[Path], *, allow_failures: bool = False) -> None:
+    """Refresh the page. Nothing is written unless all its sources are complete runs at full size.
+
+    `allow_failures` is for a page whose tables count the failed runs themselves.
+    """
     homes: dict[str, Path] = {}
     flaws: dict[str, str] = {}
     for folder in folders:
         results = Results(Store.open(folder))
-        homes |= dict.fromkeys(results.manifests, folder)
-        flaws |= _flaws(results)
+        if not allow_failures:
+            flaws |= dict.fromkeys(failures(results)["experiment"], "has runs that failed or are missing")
+        for experiment, manifest in results.manifests.items():
+            homes[experiment] = folder
+            if manifest["size"] != "full":
+                flaws[experiment] = "was run at the quick size"
     text, beside_page = page.read_text(encoding="utf-8"), page.with_suffix("")
 
     copies = {}
@@ -80,13 +87,6 @@ def _with_columns(table: str, names: list[str]) -> str:
     for name in names:
         require_choice("column", name, header)
     return "".join("|" + "|".join(row[header.index(name)] for name in names) + "|\n" for row in rows)
-
-
-def _flaws(results: Results) -> dict[str, str]:
-    """Return why each experiment that is unfit for the manual is so."""
-    small = [name for name, manifest in results.manifests.items() if manifest["size"] != "full"]
-    incomplete = dict.fromkeys(failures(results)["experiment"], "has runs that failed or are missing")
-    return incomplete | dict.fromkeys(small, "was run at the quick size")
 
 
 def main() -> None:

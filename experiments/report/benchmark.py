@@ -5,7 +5,7 @@ import pandas as pd
 from experiments.report.comparison import INTERVALS, comparison, who_leads
 from experiments.report.section import Section
 from experiments.report.standard import method_figure, standard
-from experiments.report.styles import value_text
+from experiments.report.styles import title, value_text
 
 UNIT = "Each hidden variable counts as one data set."
 
@@ -20,8 +20,9 @@ def draw(section: Section) -> None:
     cases = _per_hidden_variable(section, by)
     overall = comparison(section, cases, by, "_overall", UNIT)
     for values, part in cases.groupby(by, sort=False, dropna=False) if by else [((), cases)]:
-        name = "_".join(["overall", *map(value_text, values)])
-        method_figure(section, name, part, f"{UNIT} {INTERVALS}")
+        texts = [value_text(value) for value in values]
+        setting = [f"{title(axis)}: {text}." for axis, text in zip(by, texts, strict=True)]
+        method_figure(section, "_".join(["overall", *texts]), part, " ".join([*setting, UNIT, INTERVALS]))
     standard(section)
     section.summary = who_leads(overall, section.metrics[0], section.styles)
 

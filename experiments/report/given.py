@@ -13,8 +13,8 @@ READ_BY_CLASS = {
     "CoCoOraclePartitions": ["the true partitions"],
     "FciBestContext": ["the truth to pick a context"],
     "Cnf1": ["the targets"],
-    "Cnf2": ["any known targets"],
-    "Cnf3": ["any known targets"],
+    "Cnf2": ["any targets"],
+    "Cnf3": ["any targets"],
 }
 
 

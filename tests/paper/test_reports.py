@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -93,6 +94,18 @@ def test_publishing_replaces_tables_and_copies_figures_or_changes_nothing(tmp_pa
     published = page.read_text()
     publish(page, [])
     assert page.read_text() == published
+
+
+def test_failed_runs_are_published_only_on_request(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "harness" / "format1.sqlite", tmp_path / "results.sqlite")
+    assert main(["report", str(tmp_path)]) == 0
+    page = tmp_path / "page.md"
+    page.write_text("<!-- table sweep/means -->\n<!-- end -->\n")
+
+    with pytest.raises(InputError, match="failed or are missing"):
+        publish(page, [tmp_path])
+    publish(page, [tmp_path], allow_failures=True)
+    assert "failed)" in page.read_text()
 
 
 @pytest.mark.parametrize("name", ["reproduction", "real-data"])
