@@ -1,4 +1,4 @@
-"""Running a method that needs a graph, when only an order or the roles are known."""
+"""A way to run a method that needs a graph, when only an order or the roles are known."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -15,7 +15,7 @@ from coco.knowledge import Knowledge, Need
 
 @dataclass(frozen=True)
 class OnCompleteDag:
-    """Gives `method` the DAG in which every earlier variable is a parent of every later one."""
+    """Give `method` the DAG in which every earlier variable is a parent of every later one."""
 
     method: Detector
     given: Literal["order", "roles"] = "order"

@@ -2,13 +2,16 @@
 
 import subprocess
 import warnings
+import zlib
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import combinations
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
+from unittest.mock import patch
 
 import numpy as np
+from joblib import Parallel
 from numpy.random import Generator
 
 from baselines.program import Program
@@ -98,10 +101,16 @@ class Rlcd(_OneTable):
         import_module("causallearn.search.HiddenCausal.RLCD")
 
     def find_pairs(self, table: MultiContextData, rng: Generator) -> PairSet:
-        from causallearn.search.HiddenCausal.RLCD import RLCD
+        from causallearn.search.HiddenCausal.RLCD import RLCD, RLCD_alg
 
-        # RLCD takes means of empty lists on the way.
-        with seeded_globally(rng), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        with (
+            seeded_globally(rng),
+            # RLCD walks through sets of covers, whose order would follow PYTHONHASHSEED.
+            patch.object(RLCD_alg.Cover, "__hash__", _stable_hash),
+            # It would start a process on every core, which neither these settings nor a run's clock reach.
+            patch.object(RLCD_alg, "Parallel", lambda **_: Parallel(n_jobs=1)),
+            warnings.catch_warnings(action="ignore", category=RuntimeWarning),  # means of empty lists
+        ):
             adjacency = RLCD(np.array(table.values), alpha_dict=dict.fromkeys(range(4), self.alpha)).adjacency
         count = len(table.variables)
         # A latent's row has -1 at its children and at the ends of its undirected edges.
@@ -109,9 +118,13 @@ class Rlcd(_OneTable):
         return pairs_within([table.variables[index] for index in indices] for indices in children)
 
 
+def _stable_hash(cover: Any) -> int:
+    return zlib.crc32("".join(sorted(cover.vars)).encode())
+
+
 @dataclass(frozen=True)
 class _Lingam(_OneTable):
-    """The package lingam needs an older SciPy, so uv runs it in an environment of its own."""
+    """A model of the package lingam. That needs an older SciPy, so uv gives it an environment of its own."""
 
     alpha: float = 0.01
 
@@ -149,6 +162,7 @@ class ParceLingam(_Lingam):
 
 
 def _uv_command(action: str) -> tuple[str, ...]:
+    """Return the command that builds (`sync`) or runs (`run`) the script which calls lingam."""
     from uv import find_uv_bin
 
     script = Path(__file__).with_name("lingam_script.py")

@@ -1,4 +1,4 @@
-"""The plainest use of a known DAG: do the residuals of linear regressions correlate?"""
+"""The plainest use of a known DAG, which is to correlate the residuals of linear regressions."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -12,14 +12,14 @@ from coco.arrays import Floats
 from coco.data import MultiContextData
 from coco.detection import Detection, Finding
 from coco.errors import require_level
-from coco.knowledge import Knowledge, Need
+from coco.knowledge import Knowledge, Need, pairs_within
 
 ROUNDING = 1e-9  # residuals this much smaller than their variable are those of a perfect fit
 
 
 @dataclass(frozen=True)
 class ResidualCorrelation:
-    """Regresses each variable on its parents in each context, and sums rows × correlation² over contexts.
+    """Regress each variable on its parents in each context, and sum rows × correlation² over the contexts.
 
     Parameters
     ----------
@@ -59,6 +59,28 @@ class ResidualCorrelation:
             else:
                 findings.append(Finding(a, b, scores[i, j], pvalues[i, j], pvalues[i, j] < level))
         return Detection(tuple(findings), graph=graph)
+
+
+@dataclass(frozen=True)
+class ResidualOracle(ResidualCorrelation):
+    """Take each hidden cause's children from the truth, and flag them all if any two residuals correlate.
+
+    It shows how often a hidden cause leaves a linear trace within contexts. `alpha` holds for each cause.
+    """
+
+    name: ClassVar[str] = "residual_oracle"
+    needs: ClassVar[frozenset[Need]] = frozenset({Need.DAG, Need.TRUTH})
+
+    def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
+        assert knowledge.truth is not None
+        findings = super().detect(data, knowledge, rng=rng).findings
+        flagged: set[frozenset[str]] = set()
+        for children in knowledge.truth.latents.values():
+            pairs = pairs_within([children])
+            pvalues = [each.pvalue for each in findings if each.pair in pairs and each.pvalue is not None]
+            if any(pvalue < self.alpha / len(pvalues) for pvalue in pvalues):
+                flagged |= pairs
+        return Detection(tuple(Finding(each.a, each.b, confounded=each.pair in flagged) for each in findings))
 
 
 def _unit_residuals(data: MultiContextData, rows: slice, name: str, parents: tuple[str, ...]) -> Floats:

@@ -17,6 +17,11 @@ method:
   parce_lingam: {alpha: 0.001}
   # MINT's default is entered too, because the search is too small to rule it out.
   mint_linear: {use: mint, allows_dependent_rows: true, label: "MINT, linear", colour: "#66A61E"}
+  residual_oracle:
+    use: baselines.rivals.residuals.ResidualOracle
+    allows_dependent_rows: true
+    label: Residuals of the true groups
+    colour: "#000000"
   coco_order:
     use: baselines.rivals.OnCompleteDag
     method: {use: coco.published.method.CoCo}
@@ -27,7 +32,7 @@ panels:
   dag:
     set: {method.knowledge: dag}
     grid: {task: graph_tasks, confounded: [true, false]}
-    methods: [coco_plus, coco, residual_correlation, random]
+    methods: [coco_plus, coco, residual_correlation, residual_oracle, random]
   order:
     set: {method.knowledge: order}
     grid: {task: small_tasks, confounded: [true, false]}
@@ -45,15 +50,15 @@ panels:
     set: {method.knowledge: roles}
     grid: {task: question_tasks, confounded: [true, false]}
     methods: [mint, mint_linear]
-    repetitions: 5
+    repetitions: 10
   hgic:
     set: {method.knowledge: roles}
     grid: {task: question_tasks, confounded: [true, false]}
     methods: [hgic]
-    repetitions: 2
+    repetitions: 4
   lingam:
     set: {method.knowledge: none}
     grid: {task: small_tasks, confounded: [true, false]}
     methods: [camuv, parce_lingam]
-    repetitions: 2
+    repetitions: 3
 quick: {repetitions: 1, points: 2}

@@ -1,6 +1,8 @@
 """Each rival's wrapper returns what its package returns, on the same data and seed."""
 
+import os
 import subprocess
+import sys
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -11,12 +13,13 @@ from scipy.stats import chi2, linregress, pearsonr
 
 from baselines import rivals
 from baselines.rivals import CamUv, Hgic, Mint, OnCompleteDag, ParceLingam, Rcd, ResidualCorrelation, Rlcd
+from baselines.rivals.residuals import ResidualOracle
 from coco import third_party
 from coco.data import MultiContextData
 from coco.detector import run_detector
 from coco.errors import InputError
 from coco.graph import Graph
-from coco.knowledge import Knowledge, pairs_within
+from coco.knowledge import Knowledge, Truth, pairs_within
 from synth.linear import Sites
 
 RNG = np.random.default_rng
@@ -60,6 +63,23 @@ def test_rlcd(table):
     assert flagged(Rlcd(), table) == pairs_within([children])
 
 
+def test_rlcd_is_silent_and_repeats_under_any_hash_seed():
+    program = (
+        "from numpy.random import default_rng as rng; from baselines.rivals import Rlcd; "
+        "from coco.knowledge import Knowledge; from synth.linear import SharedChild; "
+        "found = Rlcd().detect(SharedChild().sample(rng(0)).data, Knowledge(), rng=rng(0)); "
+        "print([each.confounded for each in found.findings])"
+    )
+    first, second = (
+        subprocess.run(
+            [sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True
+        )
+        for seed in "01"  # the package itself flags six pairs under the first, and four under the second
+    )
+    assert b"True" in first.stdout and first.stdout == second.stdout
+    assert not first.stderr
+
+
 def test_the_lingam_models_in_their_own_environment(tmp_path):
     pytest.importorskip("causal_falsify", reason="needs the extra arena")
     from uv import find_uv_bin
@@ -88,8 +108,8 @@ def test_a_constant_column_gets_a_note_and_rows_are_capped(table):
     assert "120 rows" in detection.notes[0]
 
 
-def asked(method, dataset):
-    return method.detect(dataset.data, Knowledge(question=dataset.truth.question), rng=RNG(0))
+def asked(method, dataset, seed=0):
+    return method.detect(dataset.data, Knowledge(question=dataset.truth.question), rng=RNG(seed))
 
 
 def numbered(dataset):
@@ -100,6 +120,8 @@ def test_mint(monkeypatch):
     package = pytest.importorskip("causal_falsify.algorithms.mint", reason="needs the extra arena")
     dataset = Sites(n_contexts=6, n_rows=30).sample(RNG(3))
     ours = asked(Mint(), dataset).question.pvalue
+    assert ours == asked(Mint(), dataset).question.pvalue
+    assert ours != asked(Mint(), dataset, seed=1).question.pvalue
 
     seeded = np.random.RandomState(RNG(0).integers(2**32))
     monkeypatch.setattr(np.random, "RandomState", lambda: seeded)  # the package has no seed
@@ -144,6 +166,14 @@ def test_residual_correlation_equals_scipys_regression_and_correlation(table):
     )
     assert {each.pair for each in findings if each.confounded} == pairs_within(["abcd"])
     assert [each.pair for each in findings if each.note] == [frozenset("ae")]
+
+
+@pytest.mark.parametrize(("children", "found"), [("bce", "bce"), ("de", "")])
+def test_the_oracle_flags_a_true_group_only_if_two_of_its_residuals_correlate(table, children, found):
+    graph = Graph(NAMES, ["ea"])
+    truth = Truth(graph, pairs_within([children]), latents={"Z": tuple(children)})
+    detection = run_detector(ResidualOracle(), table, Knowledge(graph, truth=truth), rng=RNG(0))
+    assert detection.flagged == pairs_within([found])
 
 
 def test_an_order_becomes_its_complete_dag(table):
