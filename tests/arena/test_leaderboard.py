@@ -1,5 +1,7 @@
 """The leaderboard's scores, the published rows, and a new method beside them."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,8 @@ from sklearn.metrics import matthews_corrcoef
 
 from coco.errors import InputError
 from experiments.cli import main
-from experiments.studies.arena.rows import DATASET, publish, read_published
+from experiments.studies.arena.publish import headline, publish_rows, with_headline
+from experiments.studies.arena.rows import DATASET, read_published
 from experiments.studies.arena.scores import repetitions
 from experiments.studies.arena.tasks import ArenaTask
 
@@ -78,6 +81,27 @@ def test_every_published_method_has_all_tasks_of_its_track_on_the_same_data():
     assert (published.groupby(DATASET)["checksum"].nunique() == 1).all()
 
 
+def test_the_readme_shows_the_published_rows():
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    assert "| DAG | CoCo+ |" in readme
+    assert with_headline(readme, read_published()) == readme
+
+
+def test_the_headline_takes_the_best_rival_that_is_no_oracle_and_keeps_held_out_tasks_apart():
+    hits = {"coco_plus": (3, 0), "weak": (1, 1), "strong": (2, 2), "cheat": (3, 3)}
+    rows = [
+        row(confounded, hits=found * confounded, track=track, method=method, task=task)
+        | {"label": method, "oracle": method == "cheat"}
+        for track in ("dag", "order", "roles", "none")
+        for method, by_task in hits.items()
+        for task, found in zip(("asia", "insurance"), by_task, strict=True)
+        for confounded in (True, False)
+    ]
+    ours, rival = (line.strip("| ").split(" | ") for line in headline(pd.DataFrame(rows)).splitlines()[2:4])
+    assert ours[-2:] == ["1.00", "0.00"]
+    assert (rival[1], *rival[-2:]) == ("strong", "0.80", "0.80")
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Runs the arena on a few tasks, and returns the folder of its tables."""
@@ -111,7 +135,7 @@ def test_other_data_is_reported_and_neither_paired_nor_published(run):
     assert "12 differ from the published" in (folder.parent / "report.html").read_text()
     assert not list(folder.glob("differences_*"))
     with pytest.raises(InputError, match="seed=0"):
-        publish(folder.parent, folder / "published.csv.gz")
+        publish_rows(folder.parent, folder / "published.csv.gz")
 
 
 def test_publishing_replaces_one_method_and_keeps_the_others(run, tmp_path):
@@ -119,7 +143,7 @@ def test_publishing_replaces_one_method_and_keeps_the_others(run, tmp_path):
     before.to_csv(path, index=False)
     folder = run("methods=[residual_correlation]").parent
 
-    publish(folder, path)
+    publish_rows(folder, path)
     after = read_published(path)
     assert (after["method"] == "residual_correlation").sum() == 12
     others = [
@@ -129,4 +153,4 @@ def test_publishing_replaces_one_method_and_keeps_the_others(run, tmp_path):
 
     before.assign(checksum="other").to_csv(path, index=False)
     with pytest.raises(InputError, match="batch"):
-        publish(folder, path)
+        publish_rows(folder, path)

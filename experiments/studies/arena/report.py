@@ -12,31 +12,11 @@ from experiments.report.drawing import new_figure
 from experiments.report.section import Section
 from experiments.report.statistics import mark_best, means, paired
 from experiments.report.styles import MARKERS, SPARE_COLOURS, Style
-from experiments.report.tables import Bold, interval_text
+from experiments.studies.arena.cells import MOST_FALSE_ALARMS, SECTION_TITLES, TRACKS, by_metric, with_titles
 from experiments.studies.arena.rows import beside, differing, read_published, stored_rows
-from experiments.studies.arena.scores import repetitions
+from experiments.studies.arena.scores import ENTRY, repetitions
 from experiments.studies.arena.tasks import SECTION_OF
 
-MOST_FALSE_ALARMS = 0.1
-TRACKS = {"dag": "DAG", "order": "Order", "roles": "Roles", "none": "Nothing"}
-SECTIONS = {
-    "outside": "Outside",
-    "held_out": "Outside, held out",
-    "ours": "Ours",
-    "traps": "Traps",
-    "real": "Real",
-}
-TITLES = {
-    "mcc": "MCC",
-    "f1": "F1",
-    "average_precision": "Average precision",
-    "false_alarm": "False alarms",
-    "abstention_rate": "Undecided",
-    "failure": "Failures",
-    "cpu_seconds": "CPU seconds",
-    "named": "Named",
-    "wrongly_named": "Named in error",
-}
 Styles = dict[str, Style]
 
 
@@ -68,7 +48,9 @@ def leaderboard(section: Section) -> None:
     _by_section(section, ranked, styles)
     for track, part in ranked.groupby("track", sort=False):
         _by_task(section, track, part, styles)
-    _look_alikes(section, scores[scores["section"] == "look_alikes"], styles)
+    oracles = rows["method"][rows["oracle"]]
+    look_alikes = scores[(scores["section"] == "look_alikes") & ~scores["method"].isin(oracles)]
+    _look_alikes(section, look_alikes, styles)
 
 
 def _styles(rows: pd.DataFrame) -> Styles:
@@ -86,31 +68,12 @@ def _styles(rows: pd.DataFrame) -> Styles:
     }
 
 
-def _cell(estimate: pd.Series) -> str:
-    digits = "z.3f" if estimate["metric"] == "cpu_seconds" else "z.2f"
-    text = interval_text(estimate["mean"], estimate["low"], estimate["high"], digits)
-    if estimate["metric"] == "false_alarm" and estimate["mean"] > MOST_FALSE_ALARMS:
-        return f"{text} !"
-    return Bold(text) if estimate.get("best") else text
-
-
-def _spread(summary: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Return a row for each value of `keys`, with n and a column of texts for each metric."""
-    rows: dict[tuple, dict] = {}
-    for _, estimate in summary.iterrows():
-        rows.setdefault(tuple(estimate[keys]), {"n": estimate["n"]})[estimate["metric"]] = _cell(estimate)
-    index = pd.MultiIndex.from_tuples(rows, names=keys)
-    return pd.DataFrame(list(rows.values()), index=index, dtype=object)
-
-
 def _add_table(
     section: Section, name: str, table: pd.DataFrame, caption: str, summary: pd.DataFrame, styles: Styles
 ) -> None:
-    """Add a table with names in place of keys."""
+    """Add a table, and the numbers behind it as its CSV file."""
     labels = {method: style.label for method, style in styles.items()}
-    shown = table.reset_index().replace({"track": TRACKS, "section": SECTIONS, "method": labels})
-    keys = {"track": "Told", "section": "Tasks", "task": "Task", "method": "Method"}
-    section.table(name, shown.rename(columns=TITLES | keys), caption, summary.assign(given=summary["track"]))
+    section.table(name, with_titles(table, labels), caption, summary.assign(given=summary["track"]))
 
 
 def _ranking(section: Section, scores: pd.DataFrame, rows: pd.DataFrame, styles: Styles) -> pd.DataFrame:
@@ -123,9 +86,9 @@ def _ranking(section: Section, scores: pd.DataFrame, rows: pd.DataFrame, styles:
         for track in scores["track"].unique()
         for method in by_mcc["method"][by_mcc["track"] == track]
     ]
-    table = _spread(summary, ["track", "method"]).loc[order]
-    repeats = scores.groupby(["track", "method"])["repetition"].nunique()
-    parameters = rows.groupby(["track", "method"])["parameters"].first().map(json.loads)
+    table = by_metric(summary, ENTRY).loc[order]
+    repeats = scores.groupby(ENTRY)["repetition"].nunique()
+    parameters = rows.groupby(ENTRY)["parameters"].first().map(json.loads)
     table["n"] = [_effort(repeats[entry], parameters[entry].get("max_rows")) for entry in order]
     caption = (
         "Means over tasks and repetitions, with 95% intervals. Methods are ranked by MCC within what they "
@@ -148,10 +111,12 @@ def _standings(summary: pd.DataFrame, styles: Styles) -> Iterator[str]:
 
 
 def _effort(repeats: int, max_rows: int | None) -> str:
+    """Return the cell that says how many repetitions and rows a method got."""
     return f"{repeats}, at most {max_rows} rows" if max_rows else str(repeats)
 
 
 def _figure(section: Section, scores: pd.DataFrame, styles: Styles) -> None:
+    """Add the figure of detections against false alarms, with a panel for each track."""
     summary = means(scores, ["track"], ["recall", "false_alarm"])
     tracks = list(summary["track"].unique())
     figure, axes = new_figure(1, len(tracks), height=2.7, sharey=True)
@@ -178,44 +143,41 @@ def _differences(
     section: Section, scores: pd.DataFrame, own: pd.DataFrame, published: pd.DataFrame, styles: Styles
 ) -> None:
     """Compare all methods with each one that is new or, if none is, with the first that was run."""
-    new = own["method"][~own["method"].isin(published["method"])].unique()
+    new = own["method"][~own["method"].isin(published["method"]) & ~own["oracle"]].unique()
     for method in new if len(new) else own["method"][:1]:
         summary = paired(scores, ["track"], ["mcc", "f1", "false_alarm"], method)
         if len(summary):
             summary["metric"] = summary["metric"].replace({"false_alarm": "False alarms"})  # not to be marked
             caption = f"Each method minus {styles[method].label}, on the same data sets, with 95% intervals."
-            _add_table(
-                section,
-                f"differences_{method}",
-                _spread(summary, ["track", "method"]),
-                caption,
-                summary,
-                styles,
-            )
+            _add_table(section, f"differences_{method}", by_metric(summary, ENTRY), caption, summary, styles)
 
 
 def _by_section(section: Section, scores: pd.DataFrame, styles: Styles) -> None:
+    """Add the table of scores on each kind of task."""
     keys = ["track", "section", "method"]
     ordered = pd.concat(
-        part[part["section"] == name] for _, part in scores.groupby("track", sort=False) for name in SECTIONS
+        part[part["section"] == name]
+        for _, part in scores.groupby("track", sort=False)
+        for name in SECTION_TITLES
     )
     summary = means(ordered, keys, ["mcc", "f1", "false_alarm"])
-    table = _spread(summary, keys)
+    table = by_metric(summary, keys)
     table["Precision"] = _precision(scores, keys).dropna().map("{:.2f}".format)
     caption = "By the kind of task. Precision is that of all flags in the confounded cases together."
     _add_table(section, "sections", table, caption, summary, styles)
 
 
 def _precision(scores: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """Return the precision of all flags together, since a run without flags has none of its own."""
     totals = scores.groupby(keys)[["hits", "flags"]].sum()
     return totals["hits"] / totals["flags"]
 
 
 def _by_task(section: Section, track: str, scores: pd.DataFrame, styles: Styles) -> None:
+    """Add one track's table, with a row for each task and a column for each method."""
     keys = ["track", "task", "method"]
-    summary = means(scores, keys, ["mcc", "f1", "false_alarm"]).join(
-        _precision(scores, keys).rename("precision"), keys
-    )
+    summary = means(scores, keys, ["mcc", "f1", "false_alarm"])
+    summary = summary.join(_precision(scores, keys).rename("precision"), keys)
     averages = scores.groupby(keys, sort=False)[["f1", "false_alarm"]].mean()
     texts = averages["f1"].map("{:.2f}".format) + " / " + averages["false_alarm"].map("{:.2f}".format)
     table = texts[track].unstack().reindex([task for task in SECTION_OF if task in set(scores["task"])])
@@ -226,15 +188,15 @@ def _by_task(section: Section, track: str, scores: pd.DataFrame, styles: Styles)
 
 
 def _look_alikes(section: Section, scores: pd.DataFrame, styles: Styles) -> None:
+    """Add the table of what each method names on the look-alike tasks."""
     if scores.empty:
         return
     keys = ["track", "task", "method"]
-    summary = means(
-        scores.sort_values("task", kind="stable"), keys, ["named", "false_alarm", "wrongly_named"]
-    )
+    scores = scores.sort_values("task", kind="stable")
+    summary = means(scores, keys, ["named", "false_alarm", "wrongly_named"])
     caption = (
         "Look-alikes. Named: the true kind with its variables, as an explanation or a rival. False alarms: "
         "it is called a hidden cause. Named in error: selection or a noisy parent is named where the truth "
         "is a hidden cause of three variables."
     )
-    _add_table(section, "look_alikes", _spread(summary, keys), caption, summary, styles)
+    _add_table(section, "look_alikes", by_metric(summary, keys), caption, summary, styles)

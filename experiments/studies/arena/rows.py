@@ -1,20 +1,13 @@
-"""The arena's rows, one for each run: from a store, and as they are published with the package.
+"""The arena's rows, one for each run: from a store, and as they are published with the package."""
 
-    python -m experiments.studies.arena.rows results/arena
-
-publishes the methods in that folder. The rows of all other methods stay.
-"""
-
-import argparse
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coco.errors import InputError
 from experiments.report.results import MISSING
-from experiments.report.section import Section, load_section
+from experiments.report.section import Section
 
 PUBLISHED = Path(__file__).with_name("published.csv.gz")
 DATASET = ["task", "confounded", "repetition"]
@@ -73,35 +66,3 @@ def beside(rows: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
     """Return `rows`, and the published rows of all other methods on the same tracks and tasks."""
     others = published[~published["method"].isin(rows["method"])]
     return pd.concat([rows, others.merge(rows[["track", "task"]].drop_duplicates())], ignore_index=True)
-
-
-def publish(folder: Path, path: Path = PUBLISHED) -> None:
-    """Replace the published rows of each method and track that the folder holds."""
-    section = load_section(folder, "arena")
-    if section.size != "full" or section.runs["seed"].any() or (section.runs["status"] == MISSING).any():
-        raise InputError(f"Only a finished run at full size with seed=0 is published, and {folder} has none.")
-    rows = stored_rows(section)
-    if path.exists():
-        published = read_published(path)
-        entries = ["track", "method"]
-        kept = published[~published.set_index(entries).index.isin(rows.set_index(entries).index)]
-        tasks = differing(rows, kept)["task"].unique()
-        if len(tasks):
-            raise InputError(f"The data of {', '.join(tasks)} differs from the published. Run all methods.")
-        rows = pd.concat([kept, rows])
-    rows = rows.round({"cpu_seconds": 3, "average_precision": 4, "abstention_rate": 4})
-    rows = rows.sort_values(["track", "method", *DATASET])
-    rows.to_csv(path, index=False, compression={"method": "gzip", "mtime": 0})
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    try:
-        publish(parser.parse_args().folder)
-    except (InputError, OSError) as error:
-        parser.error(str(error))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""From the arena's rows to scores. One repetition is a confounded data set together with its clean case."""
+"""The scores of the arena's rows. One repetition is a confounded data set together with its clean case."""
 
 import numpy as np
 import pandas as pd
