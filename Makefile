@@ -5,13 +5,17 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python3.14; 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
 
-.PHONY: quick paper reference reproduction real-data arena bench docs test pins
+.PHONY: quick paper reference reproduction real-data arena leaderboard bench docs test pins
 
 quick paper reference: .venv/installed
 	$(BIN)/coco run experiment=$@ $(ARGS)
 
 arena: .venv/installed-arena
 	$(BIN)/coco run experiment=arena $(ARGS)
+
+# After `make arena`, this writes the published rows, docs/arena.md's tables and figure, and README.md's table.
+leaderboard: .venv/installed
+	$(BIN)/python -m experiments.studies.arena.publish $(or $(FOLDER),results/arena)
 
 # These two write the tables and figures of the manual. TUNNEL is a folder with the light tunnel's files.
 reproduction: paper
