@@ -11,7 +11,7 @@ from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
 from coco.shift.fast import MAX_TARGET_LEVELS, shift_pvalues
 from coco.shift.propensity import BASIS_RIDGE
-from coco.stats.basis import parent_basis
+from coco.stats.basis import ParentBasis
 from coco.stats.transforms import indicators, robust_standardise
 
 CACHED_VALUES = 10_000_000
@@ -72,7 +72,7 @@ class ResidualTest:
         data = self.data
         strata = data.slices if len(data.variables) in given else (slice(None),)
         names = [data.variables[node] for node in given if node < len(data.variables)]
-        basis = parent_basis(data, names, rows=len(data.values) / len(strata)).functions
+        basis = ParentBasis(data, names, rows=len(data.values) / len(strata)).functions()
         features = np.empty((len(self.owner), len(data.values)))
         for rows in strata:
             own, out = basis[:, rows], features[:, rows]

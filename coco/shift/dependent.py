@@ -5,7 +5,7 @@ the rows do not: those of each cluster, or those weighted by slow cosines of tim
 gives the method in full.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,8 @@ from scipy.special import ndtr, stdtr
 
 from coco.arrays import Floats, Ints
 from coco.data import MultiContextData
-from coco.shift.propensity import Block, Propensity
+from coco.shift.design import Block
+from coco.shift.propensity import Propensity
 
 MAX_FREQUENCIES = 20  # of each context; more would lean on the spectrum's shape far from zero
 MEMORIES = np.geomspace(0.003, 3, 16)  # correlation times, as shares of the series' length
@@ -52,14 +53,19 @@ class ContextSums:
     by_cosine: _CosineSums | None
 
 
-def sum_up(data: MultiContextData, block: Block, scores: Floats) -> ContextSums:
-    """Reduce a whole context's scores, pairs × statistics × rows, to the sums that `pvalues` needs."""
-    return ContextSums(
-        block.context,
-        {pair: position for position, pair in enumerate(block.pairs.tolist())},
-        None if data.clusters is None else _cluster_sums(data.clusters[block.rows], block, scores),
-        None if data.times is None else _cosine_sums(data.times[block.rows], block, scores),
-    )
+def sum_up(data: MultiContextData, block: Block, residuals: Floats, scores: Floats) -> Iterator[ContextSums]:
+    """Yield the sums that `pvalues` needs for each context of a block, which must hold all its rows.
+
+    The context's residuals are pairs × rows, and the scores are pairs × statistics × rows.
+    """
+    for context, pairs, part in zip(block.contexts.tolist(), block.pairs.tolist(), block.parts, strict=True):
+        rows, functions, own = data.slices[context], block.functions[:, part], scores[:, :, part]
+        by_cluster = by_cosine = None
+        if data.clusters is not None:
+            by_cluster = _cluster_sums(data.clusters[rows], functions, residuals[:, part], own)
+        if data.times is not None:
+            by_cosine = _cosine_sums(data.times[rows], functions, own)
+        yield ContextSums(context, {pair: k for k, pair in enumerate(pairs)}, by_cluster, by_cosine)
 
 
 def pvalues(
@@ -85,16 +91,16 @@ def pvalues(
     return found
 
 
-def _cluster_sums(labels: Ints, block: Block, scores: Floats) -> _ClusterSums:
+def _cluster_sums(labels: Ints, functions: Floats, residuals: Floats, scores: Floats) -> _ClusterSums:
     clusters, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     members = csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
     return _ClusterSums(
         (scores.reshape(-1, len(codes)) @ members).reshape(*scores.shape[:2], -1),
-        block.basis.functions @ members,
+        functions @ members,
         clusters,
         sizes,
-        block.residual @ members,
-        block.residual**2 @ members,
+        residuals @ members,
+        residuals**2 @ members,
     )
 
 
@@ -125,15 +131,13 @@ def _cluster_pvalues(
     return 2 * stdtr(freedom, -np.abs(statistics) / np.sqrt(np.maximum(robust, variances)))
 
 
-def _cosine_sums(times: Floats, block: Block, scores: Floats) -> _CosineSums:
+def _cosine_sums(times: Floats, functions: Floats, scores: Floats) -> _CosineSums:
     _, codes, counts = np.unique(times, return_inverse=True, return_counts=True)
     frequencies = np.arange(1, min(len(counts), MAX_FREQUENCIES + 1))
     # The orthonormal cosine transform of the sums at each time.
     angles = np.pi * (np.arange(len(counts)) + 0.5) / len(counts)
     cosines = np.sqrt(2 / len(counts)) * np.cos(angles[:, None] * frequencies)[codes]
-    return _CosineSums(
-        scores @ cosines, block.basis.functions @ (cosines / np.sqrt(counts[codes, None])), len(counts)
-    )
+    return _CosineSums(scores @ cosines, functions @ (cosines / np.sqrt(counts[codes, None])), len(counts))
 
 
 def _series_pvalues(

@@ -6,9 +6,9 @@ up to the product of the two regressions' errors. That keeps the level when the 
 docs/coco.md gives the method in full.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.special import chdtrc
@@ -17,8 +17,9 @@ from coco.arrays import Floats, Ints
 from coco.data import Kind, MultiContextData
 from coco.dependent_rows import has_dependent_rows
 from coco.shift import dependent
-from coco.shift.linalg import product, whitening
-from coco.shift.propensity import ROW_TYPE, Block, DesignMatrix, Propensity
+from coco.shift.design import ROW_TYPE, Block, DesignMatrix, whitening
+from coco.shift.propensity import Propensity
+from coco.stats.basis import ParentBasis
 from coco.stats.transforms import common_levels, robust_standardise
 
 MAX_TARGET_LEVELS = 16
@@ -30,15 +31,11 @@ VARIANCE_FLOOR = 0.05  # a fraction of one row's variance: features that hardly 
 np.empty(BATCH_VALUES)
 
 
-def shift_pvalues(
-    data: MultiContextData, target: str, parents: Sequence[str], first: Ints, second: Ints
-) -> Floats:
-    """Return a p-value for each pair of contexts (first[k], second[k]), given by position."""
-    return ShiftTests(data, parents, first, second).pvalues(target)
-
-
 class ShiftTests:
-    """The tests of any target given these parents. Work that does not involve the target is done once."""
+    """The tests of any target given these parents, in each pair of contexts (first[k], second[k]).
+
+    Work that does not involve the target is done once.
+    """
 
     def __init__(self, data: MultiContextData, parents: Sequence[str], first: Ints, second: Ints) -> None:
         design = DesignMatrix(data, parents)
@@ -60,7 +57,7 @@ class ShiftTests:
 
 def _batches(design: DesignMatrix, first: Ints, second: Ints) -> list[Ints]:
     """Split the pairs into square tiles of their matrix. Those share contexts, which makes products large."""
-    values_per_pair = design.n_functions**2 + (POWERS * design.n_weights) ** 2
+    values_per_pair = design.basis.n_functions**2 + (POWERS * design.basis.n_weights) ** 2
     budget = BATCH_VALUES if design.keeps_rows else 4 * BATCH_VALUES  # each tile evaluates the basis anew
     if design.keeps_rows:
         values_per_pair += 2 * int(design.sizes.mean()) * (POWERS + 2)
@@ -81,10 +78,10 @@ class _Change:
     share: float  # of the level
 
 
-def _changes(design: DesignMatrix, n_levels: int | None) -> list[_Change]:
+def _changes(basis: ParentBasis, n_levels: int | None) -> list[_Change]:
     """Return what to look for in a target with this many categories, or with None in a numeric one."""
-    constant, slopes = range(1), range(1, 1 + design.n_slopes)
-    curves = range(slopes.stop, design.n_weights)
+    constant, slopes = range(1), range(1, 1 + basis.n_slopes)
+    curves = range(slopes.stop, basis.n_weights)
     if n_levels is None:
         mean, spread, shape = range(1), range(1, 2), range(2, POWERS)
         changes = [
@@ -111,96 +108,103 @@ class _Target:
             self.levels = common_levels(self.values, MAX_TARGET_LEVELS)
         else:
             self.values = robust_standardise(self.values).astype(ROW_TYPE)
-            self.moments = np.zeros((len(design.sizes), design.n_functions))
-            self.squares = np.zeros(len(design.sizes))
-            for context, rows, basis in design.blocks(range(len(design.sizes))):
+            self.moments = np.zeros((len(design.sizes), 1, design.basis.n_functions))
+            self.squares = np.zeros((len(design.sizes), 1))
+            for context, rows in design.segments(range(len(design.sizes))):
                 values = self.values[rows].astype(np.float64)
-                self.moments[context] += basis.functions @ values
-                self.squares[context] += values @ values
+                self.moments[context, 0] += design.functions(rows).astype(np.float64) @ values
+                self.squares[context, 0] += values @ values
         self.n_features = POWERS if self.levels is None else len(self.levels)
-        self.changes = _changes(design, None if self.levels is None else len(self.levels))
-        self.runs = [(change.weights, feature) for change in self.changes for feature in change.features]
-        self.weight_of = np.array([weight for weights, _ in self.runs for weight in weights])
-        self.feature_of = np.array([feature for weights, feature in self.runs for _ in weights])
+        self.changes = _changes(design.basis, None if self.levels is None else len(self.levels))
+        statistics = [(f, w) for change in self.changes for f in change.features for w in change.weights]
+        self.feature_of, self.weight_of = np.reshape(statistics, (-1, 2)).T
         self.counts = np.array([len(change.weights) * len(change.features) for change in self.changes])
         self.shares = np.array([change.share for change in self.changes])
 
     def pvalues(self, propensity: Propensity) -> Floats:
-        n_pairs, n_statistics = len(propensity.first), len(self.weight_of)
+        """Return a p-value for each of the propensity's pairs of contexts."""
+        data, n_pairs, n_statistics = self.design.data, len(propensity.first), len(self.weight_of)
         if not n_statistics:  # no category is commoner than the rest
             return np.ones(n_pairs)
-        sums = np.zeros((self.n_features, n_pairs, self.design.n_weights))
-        covariance = np.zeros((n_pairs, n_statistics, n_statistics))
-        seen, expected = np.zeros((2, n_pairs))
-        partial_sums = []
-        for block, features in self._residual_features(propensity):
-            scores = features * block.residual
-            sums[:, block.pairs] += product(scores, block.basis.weights.T)
-            seen[block.pairs] += np.vecdot(block.residual, block.residual)
-            expected[block.pairs] += np.vecdot(block.deviation, block.deviation)
-            features *= block.deviation
-            weighted = self._weighted(features, block)
-            covariance[block.pairs] += weighted @ weighted.transpose(0, 2, 1)
-            if has_dependent_rows(self.design.data):
-                partial_sums.append(dependent.sum_up(self.design.data, block, self._weighted(scores, block)))
-        covariance *= (seen / np.maximum(expected, 1e-300))[:, None, None]
-        statistics = sums[self.feature_of, :, self.weight_of].T
-        if not partial_sums:
+        residual_features = self._residual_features(propensity)
+        sums = np.zeros((2, n_pairs, self.n_features, self.design.basis.n_weights))
+        covariances = np.zeros((2, n_pairs, n_statistics, n_statistics))
+        squares = np.zeros((2, n_pairs, 2))
+        context_sums = []
+        for block in propensity.blocks():
+            residuals, features = propensity.residuals(block), residual_features(block)
+            weights = self.design.basis.weights(block.rows)
+            scores = features * residuals.values
+            block.add(sums, block.moments(scores, weights))
+            block.add(squares, residuals.squares)
+            features *= residuals.deviations
+            block.add(covariances, self._covariances(features, weights, block))
+            if has_dependent_rows(data):
+                weighted = scores[:, self.feature_of] * weights[self.weight_of].astype(np.float64)
+                context_sums += dependent.sum_up(data, block, residuals.values[:, 0], weighted)
+        seen, expected = squares.sum(axis=0).T
+        covariance = covariances.sum(axis=0) * (seen / np.maximum(expected, 1e-300))[:, None, None]
+        statistics = sums.sum(axis=0)[:, self.feature_of, self.weight_of]
+        if not context_sums:
             return self._chi_square_pvalues(statistics, covariance, propensity.residual_share)
         variances = np.einsum("pii->pi", covariance) + VARIANCE_FLOOR
-        pvalues = dependent.pvalues(statistics, variances, partial_sums, propensity)
+        pvalues = dependent.pvalues(statistics, variances, context_sums, propensity)
         return _sidak(pvalues, np.repeat(self.shares / self.counts, self.counts)[None])
 
-    def _residual_features(self, propensity: Propensity) -> Iterator[tuple[Block, Floats]]:
-        """Yield each block with the target's features less their regression, as features × pairs × rows."""
-        with_features = self.design.repeatable(lambda: self._features(propensity))
-        moments = np.zeros((self.n_features, len(propensity.first), self.design.n_functions))
-        for block, features in with_features():
-            moments[:, block.pairs] += product(features, block.basis.functions.T)
-        coefficients = propensity.solve(moments)
-        for block, features in with_features():
-            features -= product(coefficients[:, block.pairs], block.basis.functions)
-            yield block, features
+    def _residual_features(self, propensity: Propensity) -> Callable[[Block], Floats]:
+        """Return a function that gives the target's features on a block, less their regression."""
+        if self.levels is None:
+            features = self.design.cached(partial(self._powers, *self._regression(propensity)))
+        else:
+            features = partial(self._indicators, self.levels)
+        moments = np.zeros((2, len(propensity.first), self.n_features, self.design.basis.n_functions))
+        for block in propensity.blocks():
+            block.add(moments, block.moments(features(block), block.functions))
+        coefficients = propensity.solve(moments.sum(axis=0))
 
-    def _features(self, propensity: Propensity) -> Iterator[tuple[Block, Floats]]:
-        """Yield each block with the indicators of the target's categories, or the powers of its residual."""
-        if self.levels is not None:
-            for block in propensity.blocks():
-                indicators = self.levels[:, None, None] == self.values[block.rows]
-                yield block, indicators * np.ones_like(block.residual)
-            return
+        def residual_features(block: Block) -> Floats:
+            fitted = block.fitted(coefficients)
+            return np.subtract(features(block), fitted, out=fitted)
+
+        return residual_features
+
+    def _regression(self, propensity: Propensity) -> tuple[Floats, Floats]:
+        """Return the coefficients and the residual variance of a numeric target in each pair of contexts."""
         first, second = propensity.first, propensity.second
         moments = self.moments[first] + self.moments[second]
-        fits = propensity.solve(moments[None])[0]
-        unexplained = self.squares[first] + self.squares[second] - np.vecdot(fits, moments)
-        noise = (np.maximum(unexplained, 0) / propensity.n_rows + 1e-9).astype(ROW_TYPE)
-        for block in propensity.blocks():
-            powers: Floats = np.empty((POWERS, *block.residual.shape), ROW_TYPE)
-            residual, damping = powers[0], powers[1]
-            np.subtract(
-                self.values[block.rows], product(fits[block.pairs], block.basis.functions), out=residual
-            )
-            np.square(residual, out=damping)
-            damping *= 0.25
-            damping += noise[block.pairs, None]
-            residual /= np.sqrt(damping, out=damping)  # bounded by 2, against heavy tails
-            for power in range(1, POWERS):
-                np.multiply(powers[power - 1], residual, out=powers[power])
-            yield block, powers
+        coefficients = propensity.solve(moments)
+        unexplained = self.squares[first] + self.squares[second] - np.vecdot(coefficients, moments)
+        return coefficients, np.maximum(unexplained, 0) / propensity.n_rows[:, None] + 1e-9
 
-    def _weighted(self, features: Floats, block: Block) -> Floats:
-        """Return each statistic's feature times its weight, as pairs × statistics × rows."""
-        features = features.astype(np.float64)
-        if self.design.n_weights == 1:
-            return features.transpose(1, 0, 2)
-        weights = block.basis.weights[:, None].astype(np.float64)
-        products, start = np.empty((len(self.weight_of), *features.shape[1:])), 0
-        for run, feature in self.runs:
-            np.multiply(
-                weights[run.start : run.stop], features[feature], out=products[start : start + len(run)]
-            )
-            start += len(run)
-        return products.transpose(1, 0, 2)
+    def _powers(self, coefficients: Floats, variances: Floats, block: Block) -> Floats:
+        """Return the powers of the target's residual, which is bounded by 2 against heavy tails."""
+        residual = block.fitted(coefficients)[:, 0]
+        np.subtract(self.values[block.rows], residual, out=residual)
+        damping = np.square(residual)
+        damping *= 0.25
+        damping += block.spread(variances[block.pairs])[:, 0]
+        powers: Floats = np.empty((len(residual), POWERS, residual.shape[1]), ROW_TYPE)
+        np.divide(residual, np.sqrt(damping, out=damping), out=powers[:, 0])
+        for power in range(1, POWERS):
+            np.multiply(powers[:, power - 1], powers[:, 0], out=powers[:, power])
+        return powers
+
+    def _indicators(self, levels: Floats, block: Block) -> Floats:
+        """Return the indicators of the target's categories, which are the same in every pair."""
+        indicators = (levels[:, None] == self.values[block.rows]).astype(ROW_TYPE)
+        return np.tile(indicators, (block.pairs.shape[1], 1, 1))
+
+    def _covariances(self, features: Floats, weights: Floats, block: Block) -> Floats:
+        """Return the sums of products of the weighted features, as contexts × pairs × statistics²."""
+        weights = weights[self.weight_of].astype(np.float64)
+        covariances = np.empty((*block.pairs.shape, len(weights), len(weights)))
+        for covariance, part in zip(covariances, block.parts, strict=True):
+            weighted = features[:, :, part].astype(np.float64)
+            if self.design.basis.n_weights > 1:
+                weighted = weighted.take(self.feature_of, axis=1)
+                weighted *= weights[:, part]
+            np.matmul(weighted, weighted.mT, out=covariance)
+        return covariances
 
     def _chi_square_pvalues(self, statistics: Floats, covariance: Floats, residual_share: Floats) -> Floats:
         """Return the p-values for independent rows, where whitening gives each change its own χ² test."""

@@ -1,10 +1,8 @@
 """Fixed functions of a variable's parents, rich enough to regress on, and alike for every parent."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Sequence
+from itertools import combinations, product
 from math import prod
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -18,105 +16,109 @@ MAX_COSINES = 32  # of one parent
 MAX_DEGREE = 5
 MAX_INTERACTIONS = 120
 MAX_CURVES = 12
+ALL_ROWS = slice(None)
+
+Terms = list[tuple[int, int]]  # of one degree in one parent: each is the parent, and a row of its `terms`
+Product = list[Terms]  # stands for every product of one term from each list
 
 
-class _Term(NamedTuple):
-    """The functions of one degree in one parent."""
+class ParentBasis:
+    """A basis for regressions on about `rows` rows. Order, names and units do not change its span.
 
-    parent: int
-    degree: int  # counted from zero
-    width: int  # their number, which is above one only for the indicators of categories
+    Its functions may be collinear. They are evaluated on demand, on any slice of the table's rows.
+    """
 
+    def __init__(
+        self, data: MultiContextData, parents: Sequence[str], rows: float, dtype: DTypeLike = np.float64
+    ) -> None:
+        count = max(len(parents), 1)
+        cosines = max(2, int(min(rows**0.2 * (1.5 + 2.5 / count**1.5), rows / (6 * count), MAX_COSINES)))
+        self._values, self._dtype = data.values, dtype
+        self._parents = [_Parent(data, name, cosines, dtype) for name in parents]
+        graded = [
+            [[(position, row) for row in rows_of_degree] for rows_of_degree in parent.degrees]
+            for position, parent in enumerate(self._parents)
+        ]
+        slopes, curves = _products(graded, 1), _curves(graded, room=min(MAX_CURVES, rows / 20))
+        self._interactions = _interactions(graded, room=min(MAX_INTERACTIONS, rows**0.5, rows / 12))
+        self._weights = slopes + curves
+        self.n_functions = 1 + sum(parent.width for parent in self._parents) + _count(self._interactions)
+        self.n_weights, self.n_slopes = 1 + _count(self._weights), _count(slopes)
 
-Product = list[_Term]
+    def functions(self, rows: slice = ALL_ROWS) -> Floats:
+        """Return a constant, smooth terms of each parent and their interactions, as functions × rows."""
+        functions = np.empty((self.n_functions, len(self._values[rows])), self._dtype)
+        functions[0], start = 1, 1
+        for parent in self._parents:
+            parent.write(rows, functions[start : start + parent.width])
+            start += parent.width
+        self._multiply_out(self._interactions, rows, functions[start:])
+        return functions
 
+    def weights(self, rows: slice) -> Floats:
+        """Return a constant, the `n_slopes` first-degree terms, and a few of the next degrees."""
+        weights = np.ones((self.n_weights, len(self._values[rows])), self._dtype)
+        self._multiply_out(self._weights, rows, weights[1:])
+        return weights
 
-@dataclass(frozen=True)
-class Basis:
-    """The values of functions of the parents, as functions × rows. They may be collinear."""
-
-    functions: Floats  # a constant, smooth terms of each parent, and their interactions
-    weights: Floats  # a constant, the first-degree terms, and a few of the next degrees
-    slopes: int  # the number of first-degree terms
-
-
-def parent_basis(data: MultiContextData, parents: Sequence[str], rows: float) -> Basis:
-    """Return a basis for regressions on about `rows` rows. Order, names and units do not change its span."""
-    return lazy_parent_basis(data, parents, rows)(slice(None))
-
-
-def lazy_parent_basis(
-    data: MultiContextData, parents: Sequence[str], rows: float, dtype: DTypeLike = np.float64
-) -> Callable[[slice], Basis]:
-    """Return a function that evaluates `parent_basis` on a slice of the rows, which saves memory."""
-    count = max(len(parents), 1)
-    cosines = max(2, int(min(rows**0.2 * (1.5 + 2.5 / count**1.5), rows / (6 * count), MAX_COSINES)))
-    prepared = [_Parent(data, name, cosines, dtype) for name in parents]
-    graded = [
-        [_Term(position, degree, width) for degree, width in enumerate(parent.widths)]
-        for position, parent in enumerate(prepared)
-    ]
-    interactions = _interactions(graded, room=min(MAX_INTERACTIONS, rows**0.5, rows / 12))
-    slopes, curves = _products(graded, 1), _curves(graded, room=min(MAX_CURVES, rows / 20))
-
-    def evaluate(part: slice) -> Basis:
-        constant = np.ones((1, len(data.values[part])), dtype)
-        terms = [parent.terms(part) for parent in prepared]
-        additive = [block for blocks, _ in terms for block in blocks]
-        by_degree = [blocks for _, blocks in terms]
-        return Basis(
-            np.concatenate([constant, *additive, *_multiplied_out(interactions, by_degree)]),
-            np.concatenate([constant, *_multiplied_out(slopes + curves, by_degree)]),
-            _count(slopes),
-        )
-
-    return evaluate
+    def _multiply_out(self, products: Sequence[Product], rows: slice, out: Floats) -> None:
+        """Write the values of the products on these rows into `out`."""
+        terms = [list(parent.terms(rows)) for parent in self._parents] if products else []
+        for values, factors in zip(out, (f for lists in products for f in product(*lists)), strict=True):
+            first, *others = [terms[parent][row] for parent, row in factors]
+            np.multiply(first, others[0] if others else 1, out=values)
+            for other in others[1:]:
+                values *= other
 
 
 class _Parent:
-    """What one parent's terms need to know of its whole column."""
+    """The functions of one parent. `degrees` lists the rows of `terms` that have degree 1, 2, …."""
 
     def __init__(self, data: MultiContextData, name: str, cosines: int, dtype: DTypeLike) -> None:
-        self.column, self.kind, self.cosines, self.dtype = data.column(name), data.kind(name), cosines, dtype
+        self.column, self.kind, self.dtype = data.column(name), data.kind(name), dtype
+        self.width, n_degrees = 3 + cosines, MAX_DEGREE
         if self.kind is not Kind.CONTINUOUS:
             self.levels = common_levels(self.column, MAX_LEVELS)
+            self.width, n_degrees = len(self.levels), min(len(self.levels) - 1, MAX_DEGREE)
         if self.kind is Kind.CATEGORICAL:
-            self.widths = [len(self.levels)]
+            self.degrees = [range(self.width)]
             return
-        degrees = MAX_DEGREE if self.kind is Kind.CONTINUOUS else min(len(self.levels) - 1, MAX_DEGREE)
-        self.widths = [1] * max(degrees, 1)
+        self.degrees = [range(row, row + 1) for row in range(max(n_degrees, 1))]
         self.standardised = robust_standardise(self.column).astype(dtype, copy=False)
-        self.first_cosine = np.cos(np.pi * data.ranks(name)).astype(dtype, copy=False)
+        self.first_cosine = np.cos((np.pi * data.ranks(name)).astype(dtype, copy=False))
 
-    def terms(self, part: slice) -> tuple[list[Floats], list[Floats]]:
-        """Return the additive terms, and the terms of degree 1, 2, … for interactions."""
+    def write(self, rows: slice, out: Floats) -> None:
+        """Write the additive functions into `out`: indicators, or three powers and cosines of the rank."""
+        if self.kind is not Kind.CONTINUOUS:
+            out[:] = self.levels[:, None] == self.column[rows]
+            return
+        out[0] = self.standardised[rows]
+        np.multiply(out[0], out[0], out=out[1])
+        np.multiply(out[1], out[0], out=out[2])
+        _write_cosines(self.first_cosine[rows], out[3:])
+
+    def terms(self, rows: slice) -> Floats:
+        """Return the factors for products: indicators, or the value and the cosines from the second on."""
         if self.kind is Kind.CATEGORICAL:
-            indicators = self._indicators(part)
-            return [indicators], [indicators]
-        linear = self.standardised[None, part]
-        waves = _cosines(self.first_cosine[part], max(self.cosines, MAX_DEGREE))
-        by_degree = [linear, *waves[1:MAX_DEGREE, None]]
-        if self.kind is Kind.DISCRETE:
-            return [self._indicators(part)], by_degree
-        square = linear * linear
-        return [linear, square, square * linear, waves[: self.cosines]], by_degree
-
-    def _indicators(self, part: slice) -> Floats:
-        return (self.levels[:, None] == self.column[part]).astype(self.dtype)
+            return (self.levels[:, None] == self.column[rows]).astype(self.dtype)
+        terms = np.empty((MAX_DEGREE, len(self.column[rows])), self.dtype)
+        _write_cosines(self.first_cosine[rows], terms)
+        terms[0] = self.standardised[rows]
+        return terms
 
 
-def _cosines(first: Floats, count: int) -> Floats:
-    """Return cos(kθ) for k = 1 … count, given cos θ, by Chebyshev's recurrence."""
-    waves = np.empty((count + 1, len(first)), first.dtype)
-    waves[0], waves[1] = 1, first
-    twice = 2 * first
-    for k in range(2, count + 1):
-        np.multiply(twice, waves[k - 1], out=waves[k])
-        waves[k] -= waves[k - 2]
-    return waves[1:]
+def _write_cosines(first: Floats, out: Floats) -> None:
+    """Write cos θ, cos 2θ, … into the rows of `out`, given cos θ, by Chebyshev's recurrence."""
+    out[0], twice = first, 2 * first
+    before: Floats | float = 1.0
+    last = first
+    for wave in out[1:]:
+        np.multiply(twice, last, out=wave)
+        wave -= before
+        before, last = last, wave
 
 
-def _interactions(graded: Sequence[Sequence[_Term]], room: float) -> list[Product]:
+def _interactions(graded: Sequence[Sequence[Terms]], room: float) -> list[Product]:
     """Return the products of several parents' terms, for as many whole degrees as there is room."""
     chosen: list[Product] = []
     for degree in range(2, MAX_DEGREE + 1):
@@ -127,7 +129,7 @@ def _interactions(graded: Sequence[Sequence[_Term]], room: float) -> list[Produc
     return chosen
 
 
-def _curves(graded: Sequence[Sequence[_Term]], room: float) -> list[Product]:
+def _curves(graded: Sequence[Sequence[Terms]], room: float) -> list[Product]:
     """Return all second-degree terms, all products of two parents and all third-degree terms, if they fit."""
     squares, cubes = ([[terms] for by_degree in graded for terms in by_degree[k : k + 1]] for k in (1, 2))
     crossed = [a + b for a, b in combinations(_products(graded, 1), 2)]
@@ -138,7 +140,7 @@ def _curves(graded: Sequence[Sequence[_Term]], room: float) -> list[Product]:
     return chosen
 
 
-def _products(graded: Sequence[Sequence[_Term]], degree: int) -> list[Product]:
+def _products(graded: Sequence[Sequence[Terms]], degree: int) -> list[Product]:
     """Return every choice of terms from different parents whose degrees add up to `degree`."""
     if degree == 0:
         return [[]]
@@ -151,13 +153,4 @@ def _products(graded: Sequence[Sequence[_Term]], degree: int) -> list[Product]:
 
 
 def _count(products: Sequence[Product]) -> int:
-    return sum(prod(term.width for term in factors) for factors in products)
-
-
-def _multiplied_out(products: Sequence[Product], by_degree: Sequence[Sequence[Floats]]) -> Iterator[Floats]:
-    """Yield each product's values, given those of every parent's terms."""
-    for terms in products:
-        block, *factors = (by_degree[term.parent][term.degree] for term in terms)
-        for factor in factors:
-            block = (block[:, None] * factor).reshape(-1, factor.shape[1])
-        yield block
+    return sum(prod(map(len, factors)) for factors in products)

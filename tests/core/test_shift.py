@@ -8,7 +8,7 @@ from scipy.stats import binom, chi2_contingency, ttest_ind
 from coco.data import Kind, MultiContextData
 from coco.dependent_rows.series import notice_series
 from coco.errors import InputError
-from coco.shift import PairwiseTests, fast, kernel, pairwise_pvalues, propensity
+from coco.shift import PairwiseTests, design, fast, kernel, pairwise_pvalues
 from experiments.bench.dependent import CASES
 from experiments.bench.mechanisms import CHANGES, UNCHANGED, changed_pair
 
@@ -20,12 +20,19 @@ def pvalues(data, test="fast", parents=None):
     return pairwise_pvalues(data, "y", parents, test=test, rng=np.random.default_rng(0))
 
 
+def disjoint_pvalues(samples):
+    """Only disjoint pairs of contexts are tested, so the count of rejections is binomial."""
+    found = []
+    for data in samples:
+        first = np.arange(0, len(data.contexts), 2)
+        found.extend(fast.ShiftTests(data, data.variables[1:], first, first + 1).pvalues("y"))
+    return np.array(found)
+
+
 @pytest.mark.parametrize("name", UNCHANGED)
 def test_level_holds_where_the_mechanism_is_unchanged(name):
-    """Only disjoint pairs of contexts are tested, so the count of rejections is binomial."""
-    scenario, rng, first = UNCHANGED[name], np.random.default_rng(7), np.arange(0, 20, 2)
-    samples = (scenario.sample(rng, contexts=20) for _ in range(15))
-    found = np.concatenate([fast.shift_pvalues(d, "y", d.variables[1:], first, first + 1) for d in samples])
+    scenario, rng = UNCHANGED[name], np.random.default_rng(7)
+    found = disjoint_pvalues(scenario.sample(rng, contexts=20) for _ in range(15))
     assert (found < 0.05).sum() <= binom.isf(0.002, len(found), 0.05)
     assert (found < 0.001).sum() <= 2
     assert scenario.may_be_conservative or 0.35 < np.mean(found < 0.5) < 0.65
@@ -58,7 +65,7 @@ def test_order_and_units_do_not_matter():
 
 
 def test_batches_do_not_matter(monkeypatch):
-    data = UNCHANGED["2 parents"].sample(np.random.default_rng(3), contexts=7)
+    data = UNCHANGED["80 to 1,500 rows, skewed noise"].sample(np.random.default_rng(3), contexts=7)
     whole = pvalues(data)
     monkeypatch.setattr(fast, "BATCH_VALUES", 30_000)
     assert pvalues(data) == pytest.approx(whole, rel=ROUNDING)
@@ -70,7 +77,15 @@ def test_working_in_blocks_of_rows_gives_the_same_pvalues(monkeypatch, kind):
     data = replace(data, kinds=(kind, Kind.DISCRETE, Kind.CONTINUOUS))
     whole = pvalues(data)
     for limit in ("MAX_BASIS_ROWS", "MAX_KEPT_ROWS", "BLOCK_ROWS"):
-        monkeypatch.setattr(propensity, limit, 130)
+        monkeypatch.setattr(design, limit, 130)
+    assert pvalues(data) == pytest.approx(whole, rel=ROUNDING)
+
+
+@pytest.mark.parametrize("name", ["AR(1), 0.7", "3 clusters against 50"])
+def test_dependent_rows_give_the_same_pvalues_with_one_context_in_each_block(monkeypatch, name):
+    data = notice_series(CASES[name].mechanism(2, 0.3, np.random.default_rng(3)))
+    whole = pvalues(data)
+    monkeypatch.setattr(design, "BLOCK_ROWS", 130)
     assert pvalues(data) == pytest.approx(whole, rel=ROUNDING)
 
 
@@ -83,9 +98,8 @@ def test_targets_that_share_their_parents_do_not_disturb_each_other():
 
 @pytest.mark.parametrize("name", CASES)
 def test_level_holds_on_dependent_rows(name):
-    rng, first = np.random.default_rng(8), np.arange(0, 10, 2)
-    samples = (notice_series(CASES[name].mechanism(parents, 0, rng)) for parents in (0, 1, 2) * 12)
-    found = np.concatenate([fast.shift_pvalues(d, "y", d.variables[1:], first, first + 1) for d in samples])
+    rng = np.random.default_rng(8)
+    found = disjoint_pvalues(notice_series(CASES[name].mechanism(k, 0, rng)) for k in (0, 1, 2) * 12)
     assert (found < 0.05).sum() <= binom.isf(0.002, len(found), 0.05)
     assert (found < 0.001).sum() <= 2
 
