@@ -17,7 +17,6 @@ from baselines.redundancy import dummies
 from coco.arrays import Floats, Ints
 from coco.detector import Detector
 from coco.metrics import evaluate
-from coco.parallel import one_blas_thread
 from experiments.bench.measuring import Row, detection, peak_mb, table, timed
 from synth.binary_er import BinaryErdosRenyi
 from synth.eq3 import Eq3
@@ -43,6 +42,7 @@ FCI_CHANGES: list[dict[str, Any]] = [
 
 
 def measure() -> pd.DataFrame:
+    """Return the time and memory of CNF and JCI-FCI."""
     return table([*_cnf_speed(), *_fci_speed()])
 
 
@@ -73,8 +73,7 @@ def _fci_speed() -> list[Row]:
         for seed in range(3):
             data = generator.sample(default_rng(seed)).data
             columns = np.hstack([data.values, dummies(data.context_index)])
-            with one_blas_thread():
-                fast, stock = (timed(partial(run, columns, n_variables)) for run in (ours, stock_jci_pag))
+            fast, stock = (timed(partial(run, columns, n_variables)) for run in (ours, stock_jci_pag))
             seconds += fast[1], stock[1]
             same.append(np.array_equal(fast[0][:n_variables], stock[0][:n_variables]))
         rows.append(

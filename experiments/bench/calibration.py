@@ -11,8 +11,8 @@ from experiments.bench.measuring import rate, stream
 from experiments.bench.mechanisms import CHANGES, UNCHANGED, changed_pair
 
 LEVEL_DATA_SETS = 300  # of ten contexts each
-POWER_PAIRS = 240  # for each kind of change
-NULL_PAIRS = 900
+POWER_PAIRS = 120  # for each kind of change
+NULL_PAIRS = 600
 PARENTS = (1, 2, 4)
 ROWS = 500
 

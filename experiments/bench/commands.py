@@ -1,4 +1,4 @@
-"""`coco detect` as a user runs it, from start-up to the written answer, on small and on large tables."""
+"""Commands as a user runs them, from start-up to the written answer."""
 
 from collections.abc import Iterator
 from itertools import permutations
@@ -23,7 +23,14 @@ JOBS: list[tuple[Eq3, str, list[str]]] = [  # the data, what is known of its gra
 ]
 
 
+def paper(folder: Path) -> pd.DataFrame:
+    """Return the time of `make paper` into this new folder, which keeps the results."""
+    seconds, peak = command("run", "experiment=paper", f"out={folder}")
+    return table([("make paper, with its reports", f"{seconds / 60:.1f} min", peak)])
+
+
 def measure() -> pd.DataFrame:
+    """Return the time and memory of `coco detect` on small and on large tables."""
     with TemporaryDirectory() as folder:
         return table(_rows(Path(folder)))
 

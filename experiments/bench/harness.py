@@ -24,7 +24,10 @@ WORKING = ("methods=[coco,coco_oracle_dag]", "generator.n_variables=10")
 
 
 def measure(runs: int = 2000) -> pd.DataFrame:
-    """The overhead is a command's time for each further run, less that of the same work in a plain loop."""
+    """Return the times of sweeps.
+
+    The overhead is a command's time for each further run, less that of the same work in a plain loop.
+    """
     rng, generator = default_rng(0), Eq3(n_rows=2)
     detection(AllPairs(), generator.sample(rng))  # imports
     _, work = timed(lambda: [detection(AllPairs(), generator.sample(rng)) for _ in range(runs)])
@@ -50,6 +53,7 @@ def measure(runs: int = 2000) -> pd.DataFrame:
 
 
 def _computing(folder: Path, jobs: int, repetitions: int) -> float:
+    """Return the wall seconds in which this many workers compute a sweep, without its report."""
     catalogue = Catalogue()
     overrides = for_hydra(["experiment=sweep", *WORKING, f"repetitions={repetitions}"], ())
     plan = plan_of(experiments_of(overrides, False, catalogue), catalogue)

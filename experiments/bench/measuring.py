@@ -36,11 +36,13 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 
 def table(rows: Iterable[Row]) -> pd.DataFrame:
+    """Return the rows as a table of text."""
     cells = [(work, measured, "" if peak is None else f"{peak:,.0f}") for work, measured, peak in rows]
     return pd.DataFrame(cells, columns=["work", "measured", "peak MB"])
 
 
 def size_of(model: Eq3) -> str:
+    """Return the size of the generator's tables, in words."""
     return f"{model.n_variables:,} variables × {model.n_contexts:,} contexts × {model.n_rows:,} rows"
 
 

@@ -1,8 +1,8 @@
-"""The time of CoCo+ beside that of other authors' methods, on the same data sets and with their F1."""
+"""The time and F1 of CoCo+ and of other authors' methods, on the same rows of some of the arena's tasks."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -12,41 +12,82 @@ from coco.detector import Detector
 from coco.knowledge import Knowledge
 from coco.plus import CoCoPlus
 from experiments.bench.measuring import detection, stream, timed
+from experiments.studies.arena.tasks import ArenaTask
 from synth.dataset import Dataset
 from synth.eq3 import Eq3
-from synth.linear import Sites
 
-DATA_SETS = 6  # enough for times; the arena measures accuracy properly
-
-
-def measure() -> pd.DataFrame:
-    rngs = stream("rivals").spawn(DATA_SETS)
-    trials = [replace(Sites(n_rows=100), confounded=k % 2 == 0).sample(rng) for k, rng in enumerate(rngs)]
-    tables = [Eq3().sample(rng) for rng in rngs]
-    rows = [
-        *_race("One pair, 30 contexts × 100 rows", trials, [Mint(n_bootstraps=200)]),
-        *_race("No graph, 5 variables × 10 contexts × 500 rows", tables, [Rcd(), CamUv(), Rlcd()]),
-    ]
-    return pd.DataFrame(rows, columns=["task", "method", "seconds", "against CoCo+", "F1"])
+# One task each from bnlearn, sempler, gCastle, the paper's generator and the real tables.
+NO_GRAPH_TASKS = ("asia", "sempler_noise", "gcastle_mlp", "eq3", "penguins")
+QUESTION_TASKS = ("falsify", "sites")
+CASES = (True, False, True, False)  # whether each data set of a task is confounded
+ROWS = 500  # the most that RCD and CAM-UV take by default
 
 
-def _race(task: str, datasets: Sequence[Dataset], rivals: Sequence[Detector]) -> Iterator[tuple[str, ...]]:
+def without_graph() -> pd.DataFrame:
+    """Return each task's times and F1 for the methods that need no graph, with the arena's settings.
+
+    All methods get the same few rows. Those that can afford it then also get the whole table.
+    """
+    rcd, rlcd, camuv = Rcd(cor_alpha=1e-4), Rlcd(alpha=1e-4), CamUv()
+    rows = []
+    for task in NO_GRAPH_TASKS:
+        datasets = _datasets(task)
+        rows.append(dict(_compare(task, [_subsample(each, ROWS) for each in datasets], [rcd, rlcd, camuv])))
+        if len(datasets[0].data.values) > ROWS:
+            rows.append(dict(_compare(task, datasets, [rlcd])))
+    return pd.DataFrame(rows).fillna("")
+
+
+def with_question() -> pd.DataFrame:
+    """Return each task's times and F1 for CoCo+ and MINT, given a treatment and an outcome."""
+    rivals = [Mint(n_bootstraps=200)]
+    return pd.DataFrame(dict(_compare(task, _datasets(task), rivals)) for task in QUESTION_TASKS)
+
+
+def _datasets(task: str) -> list[Dataset]:
+    rng = stream(task)
+    return [ArenaTask(task, confounded).sample(rng) for confounded in CASES]
+
+
+def _subsample(dataset: Dataset, count: int) -> Dataset:
+    """Return the data set with at most this many of its rows, drawn at random."""
+    rows = stream("rows").permutation(len(dataset.data.values))[:count]
+    return replace(dataset, data=dataset.data.take(np.sort(rows)))
+
+
+def _compare(task: str, datasets: Sequence[Dataset], rivals: Sequence[Detector]) -> Iterator[tuple[str, str]]:
+    """Yield the heading and the text of each cell in the task's row."""
+    data = datasets[0].data
+    yield "task", task
+    yield "variables × rows", f"{len(data.variables)} × {len(data.values):,}"
     ours, f1 = _seconds_and_f1(CoCoPlus(), datasets)
-    yield task, CoCoPlus.name, f"{ours:.3f}", "", f"{f1:.2f}"
+    yield CoCoPlus.name, f"{ours:.3f} s, F1 {f1:.2f}"
     for rival in rivals:
         seconds, f1 = _seconds_and_f1(rival, datasets)
-        yield "", rival.name, f"{seconds:.3f}", f"{seconds / ours:.3g}×", f"{f1:.2f}"
+        yield rival.name, f"{seconds:.3f} s ({seconds / ours:.2f}×), F1 {f1:.2f}"
 
 
 def _seconds_and_f1(method: Detector, datasets: Sequence[Dataset]) -> tuple[float, float]:
-    """Return the mean time, and the F1 over the scored pairs of all data sets together."""
-    runs = [partial(detection, method, data, Knowledge(question=data.truth.question)) for data in datasets]
-    runs[0]()  # so that the timed runs import and install nothing
+    """Return the mean time without start-up, and the F1 over the scored pairs of all data sets together."""
+    start_up = 0.0
+    if isinstance(method, CamUv):
+        start_up = _camuv_start_up()
+    else:  # so that the timed runs import nothing
+        detection(method, datasets[0], Knowledge(question=datasets[0].truth.question))
     times, hits, pairs = [], 0, 0
-    for run, dataset in zip(runs, datasets, strict=True):
-        found, seconds = timed(run)
-        flagged = found.flagged & (dataset.truth.known or found.flagged)
-        times.append(seconds)
-        hits += len(flagged & dataset.truth.confounded)
-        pairs += len(flagged) + len(dataset.truth.confounded)
+    for dataset in datasets:
+        truth = dataset.truth
+        found, seconds = timed(partial(detection, method, dataset, Knowledge(question=truth.question)))
+        flagged = found.flagged & (truth.known or found.flagged)
+        times.append(seconds - start_up)
+        hits += len(flagged & truth.confounded)
+        pairs += len(flagged) + len(truth.confounded)
     return float(np.mean(times)), 2 * hits / pairs
+
+
+@cache
+def _camuv_start_up() -> float:
+    """Return the time that CAM-UV needs to start its process, which is all of its time on a tiny table."""
+    CamUv().warm_up()
+    run = partial(detection, CamUv(), Eq3(n_variables=2, n_rows=5).sample(stream("tiny")), Knowledge())
+    return min(timed(run)[1] for _ in range(2))
