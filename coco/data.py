@@ -17,9 +17,12 @@ from coco.limits import check_size
 from coco.stats.transforms import uniform_ranks
 
 MAX_DISCRETE_LEVELS = 10
+MAX_CATEGORIES = 30
 
 
 class Kind(StrEnum):
+    """The scale on which a variable is measured."""
+
     CONTINUOUS = "continuous"
     DISCRETE = "discrete"  # few ordered values
     CATEGORICAL = "categorical"  # unordered; stored as the codes 0, 1, …
@@ -33,22 +36,49 @@ def numeric_kind(column: Floats) -> Kind:
 
 @dataclass(frozen=True, eq=False)
 class MultiContextData:
-    """Values of named variables in named contexts. A context's rows lie together.
+    """The values of named variables in named contexts, as a method receives them.
 
-    The values are finite. Only a method that sets `allows_gaps = True` ever gets NaN, for a missing value.
+    Attributes
+    ----------
+    values : ndarray
+        Rows × variables, read-only. The rows of a context lie together.
+    variables, contexts : tuple of str
+        The names, in the order of the columns and of the rows.
+    sizes : tuple of int
+        The number of rows in each context.
+    kinds : tuple of Kind
+        Whether each variable is continuous, discrete or categorical.
+    levels : mapping
+        For each categorical variable, the labels of its codes 0, 1, ….
+    notes : tuple of str
+        What was done to the user's table to get here.
+    has_gaps : bool
+        Whether NaN may stand for a missing value. Only a method that sets `allows_gaps = True` gets any.
+    clusters : ndarray, optional
+        A code for each row. Rows with one code may depend on each other.
+    times : ndarray, optional
+        A time for each row. Rows of one context that are near in time may depend on each other.
+    independent : bool
+        Whether the user has said that the rows are independent.
+
+    Examples
+    --------
+    >>> data = MultiContextData.from_arrays({"oslo": [[1, 2], [3, 4]], "lima": [[5, 6]]}, ["a", "b"])
+    >>> data.contexts, data.sizes
+    (('oslo', 'lima'), (2, 1))
     """
 
-    values: Floats = field(repr=False)  # rows × variables, read-only
+    values: Floats = field(repr=False)
     variables: tuple[str, ...]
     contexts: tuple[str, ...]
-    sizes: tuple[int, ...]  # rows in each context
+    sizes: tuple[int, ...]
     kinds: tuple[Kind, ...]
-    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # labels of categorical codes
-    notes: tuple[str, ...] = ()  # what was done to the table to get here
-    has_gaps: bool = False  # whether NaN is accepted among the values
-    clusters: Ints | None = field(default=None, repr=False)  # rows with one code may depend on each other
-    times: Floats | None = field(default=None, repr=False)  # so may a context's rows that are near in time
-    independent: bool = False  # the user says that the order of the rows means nothing
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    has_gaps: bool = False
+    clusters: Ints | None = field(default=None, repr=False)
+    times: Floats | None = field(default=None, repr=False)
+    independent: bool = False
     _ranks: dict[str, Floats] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -64,7 +94,8 @@ class MultiContextData:
                 raise InputError(f"The {what} name {name!r} is used {count} times.")
         if len(self.sizes) != len(self.contexts) or len(self.kinds) != len(self.variables):
             raise InputError("The data needs one size for each context and one kind for each variable.")
-        if values.shape != (expected := (sum(self.sizes), len(self.variables))):
+        expected = (sum(self.sizes), len(self.variables))
+        if values.shape != expected:
             raise InputError(f"The values have shape {values.shape}; names and sizes call for {expected}.")
         if min(self.sizes) < 1:
             raise InputError(f"Context {self.contexts[int(np.argmin(self.sizes))]!r} has no rows.")
@@ -82,34 +113,72 @@ class MultiContextData:
     def from_arrays(
         cls, blocks: Mapping[str, ArrayLike], variables: Sequence[str], kinds: Sequence[Kind] | None = None
     ) -> "MultiContextData":
-        """Return the data of one rows × variables array for each context. Nothing is cleaned."""
+        """Return the data of one array for each context, without any cleaning.
+
+        Parameters
+        ----------
+        blocks : mapping
+            From the name of each context to its rows × variables array.
+        variables : sequence of str
+            The names of the columns.
+        kinds : sequence of Kind, optional
+            By default a variable with up to ten values is discrete, and any other is continuous.
+
+        Returns
+        -------
+        MultiContextData
+
+        Examples
+        --------
+        >>> MultiContextData.from_arrays({"oslo": [[1, 2]], "lima": [[3, 4]]}, ["a", "b"]).values.shape
+        (2, 2)
+        """
         arrays = [np.asarray(block, dtype=np.float64) for block in blocks.values()]
         for context, array in zip(blocks, arrays, strict=True):
             if array.shape[1:] != (len(variables),):
                 raise InputError(f"Context {context!r} has shape {array.shape}, not rows × {len(variables)}.")
         values = np.concatenate(arrays)
         kinds = [numeric_kind(column) for column in values.T] if kinds is None else kinds
-        return cls(values, tuple(variables), tuple(blocks), tuple(map(len, arrays)), tuple(kinds))
+        return cls(values, tuple(variables), tuple(blocks), tuple(map(len, arrays)), tuple(map(Kind, kinds)))
 
     @cached_property
     def slices(self) -> tuple[slice, ...]:
-        """The rows of each context."""
+        """Return the rows of each context."""
         return tuple(slice(*ends) for ends in pairwise(accumulate(self.sizes, initial=0)))
 
     @cached_property
     def context_index(self) -> Ints:
-        """For each row, the position of its context."""
+        """Return, for each row, the position of its context."""
         return np.repeat(np.arange(len(self.contexts)), self.sizes)
 
     def index(self, variable: str) -> int:
+        """Return the position of a variable's column."""
         if variable not in self.variables:
             raise unknown_name("variable", variable, self.variables)
         return self.variables.index(variable)
 
     def column(self, variable: str) -> Floats:
+        """Return the values of one variable in all contexts.
+
+        Parameters
+        ----------
+        variable : str
+            Its name.
+
+        Returns
+        -------
+        ndarray
+            One value for each row, read-only.
+
+        Examples
+        --------
+        >>> MultiContextData.from_arrays({"oslo": [[1, 2]], "lima": [[3, 4]]}, ["a", "b"]).column("b")
+        array([2., 4.])
+        """
         return self.values[:, self.index(variable)]
 
     def kind(self, variable: str) -> Kind:
+        """Return whether a variable is continuous, discrete or categorical."""
         return self.kinds[self.index(variable)]
 
     def ranks(self, variable: str) -> Floats:
@@ -145,13 +214,30 @@ class MultiContextData:
 
     @property
     def complete_rows(self) -> "MultiContextData":
-        """The rows that have no gap."""
+        """Return the rows that have no gap."""
         if not self.has_gaps:
             return self
         return replace(self.take(np.flatnonzero(~np.isnan(self.values).any(axis=1))), has_gaps=False)
 
     def to_frame(self, context: str = "context") -> pd.DataFrame:
-        """Return one table, with the context in the first column."""
+        """Return one table, with the context in the first column.
+
+        Parameters
+        ----------
+        context : str
+            The name of that column.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> MultiContextData.from_arrays({"oslo": [[1, 2]], "lima": [[3, 4]]}, ["a", "b"]).to_frame("lab")
+            lab    a    b
+        0  oslo  1.0  2.0
+        1  lima  3.0  4.0
+        """
         frame = pd.DataFrame(self.values, columns=list(self.variables), copy=True)
         for name, kind in zip(self.variables, self.kinds, strict=True):
             if kind is Kind.CATEGORICAL:

@@ -24,7 +24,9 @@ def check_size(*, rows: int = 0, variables: int = 0, contexts: int = 0) -> None:
 
 
 def check_class_size(edges: Set[tuple[str, str]]) -> None:
-    if (count := sum((b, a) in edges for a, b in edges) // 2) > MAX_UNDIRECTED_EDGES:
+    """Refuse a graph with too many undirected edges."""
+    count = sum((b, a) in edges for a, b in edges) // 2
+    if count > MAX_UNDIRECTED_EDGES:
         raise InputError(
             f"The graph has {count:,} undirected edges; the limit is {MAX_UNDIRECTED_EDGES:,}. "
             "An edge listed both ways is undirected."

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def listed(items: Iterable[str], most: int = 8) -> str:
-    """Gives "a", "a and b", "a, b and c", and past `most` items "a, b and 7 more"."""
+    """Return "a", "a and b" or "a, b and c", and past `most` items "a, b and 7 more"."""
     words = list(items)
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
@@ -12,8 +12,10 @@ def listed(items: Iterable[str], most: int = 8) -> str:
 
 
 def quoted(names: Iterable[str], most: int = 8) -> str:
+    """Return the names as `listed` does, each in quotes."""
     return listed(map(repr, names), most)
 
 
 def counted(count: int, noun: str) -> str:
+    """Return "1 row" or "1,200 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -10,7 +10,8 @@ from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData
 
 LEVEL = 1e-4  # the chance that a table of independent rows is taken for a series
-TREND_VALUES, TREND_DEGREE = 10, 2  # over so few of its values, a sorted column's effect is nearly a parabola
+TREND_VALUES = 10  # over so few of its values, a sorted column's effect is nearly a parabola
+TREND_DEGREE = 2
 ROUNDING = 1e-12
 LEAST_RUN = 3  # in shorter runs, no row is nearer to one of the others than to the rest
 
@@ -30,12 +31,16 @@ def notice_series(data: MultiContextData) -> MultiContextData:
         return data
     if not _serially_dependent(_one_row_per_cluster(data)):
         return data
-    positions = np.concatenate([np.arange(size, dtype=float) for size in data.sizes])
-    return replace(data, times=positions, notes=(*data.notes, SERIES_NOTE))
+    return replace(data, times=_positions(data).astype(float), notes=(*data.notes, SERIES_NOTE))
+
+
+def _positions(data: MultiContextData) -> Ints:
+    """Return the position of each row within its context."""
+    return np.concatenate([np.arange(size) for size in data.sizes])
 
 
 def _one_row_per_cluster(data: MultiContextData) -> MultiContextData:
-    """Keep each cluster's first row in each context, since the clusters account for the others."""
+    """Return each cluster's first row in each context, since the clusters account for the others."""
     if data.clusters is None:
         return data
     repeated = pd.DataFrame({"context": data.context_index, "cluster": data.clusters}).duplicated()
@@ -45,14 +50,24 @@ def _one_row_per_cluster(data: MultiContextData) -> MultiContextData:
 def _serially_dependent(data: MultiContextData) -> bool:
     """Test each variable for positive autocorrelation, given the columns by which the table is sorted."""
     blocks, trend, unsorted = _sorting(data)
-    position = np.concatenate([np.arange(size) for size in data.sizes])
     critical = -ndtri(LEVEL / len(data.variables))
+    rows: Bools | slice = slice(None)
+    fit = None
     for name in unsorted:
-        rows = np.flatnonzero(~np.isnan(data.column(name) + trend))
-        curves = _orthonormal_powers(trend[rows], blocks[rows], TREND_DEGREE if trend.any() else 0)
-        residuals = _residuals(_scores(data, name)[rows], curves, blocks[rows])
-        if _autocorrelation_z(residuals, curves, blocks[rows], position[rows]) > critical:
-            return True
+        if data.has_gaps:
+            rows = ~np.isnan(data.column(name) + trend)
+            if not rows.any():
+                continue
+        if fit is None or data.has_gaps:
+            fit = _BlockFit(blocks[rows], trend[rows])
+        products = fit.neighbour_products(_scores(data, name)[rows])
+        if products.sum() > critical * np.sqrt(products @ products):
+            # Contexts that repeat each other row for row are no fresh evidence. Their sums by position
+            # vary more than the products suggest, so the standard error is taken from those as well.
+            positions = _positions(data)[rows][:-1][fit.neighbours]
+            jumps = np.diff(np.bincount(positions, products - products.mean()))
+            if products.sum() > critical * np.sqrt(jumps @ jumps / 2):
+                return True
     return False
 
 
@@ -60,38 +75,40 @@ def _sorting(data: MultiContextData) -> tuple[Ints, Floats, list[str]]:
     """Return each row's block, a trend, and the variables by which the table is not sorted.
 
     Within a block, the order of independent rows says nothing but for a smooth effect of the trend.
-    A sorted column with long runs of one value splits the blocks, which a further column may sort in turn.
+    The blocks begin as the contexts. A sorted column with long runs of one value splits them into its runs,
+    which a further column may sort in turn. One with short runs becomes the trend.
     """
-    starts = np.diff(data.context_index, prepend=-1) > 0
-    unsorted = list(data.variables)
+    blocks, unsorted = data.context_index, list(data.variables)
     while True:
-        blocks = np.cumsum(starts) - 1
         keys = [name for name in unsorted if _is_sorted(data, name, blocks)]
         if not keys:
             return blocks, np.zeros(len(blocks)), unsorted
         unsorted = [name for name in unsorted if name not in keys]
         ranks = np.array([data.ranks(name) for name in keys])  # gaps share one rank
         steps = np.abs(np.diff(ranks, prepend=ranks[:, :1])).sum(axis=0)
-        runs = starts | (steps > 0)
-        if runs.sum() * LEAST_RUN > len(runs):
-            run = np.cumsum(runs)
-            cuts = runs & ((run - run[starts][blocks]) % TREND_VALUES == 0)
+        starts_block = np.diff(blocks, prepend=-1) > 0
+        starts_run = starts_block | (steps > 0)
+        runs = np.cumsum(starts_run) - 1
+        if starts_run.sum() * LEAST_RUN > len(runs):
+            cuts = starts_run & ((runs - runs[starts_block][blocks]) % TREND_VALUES == 0)
             trend = np.cumsum(steps)
             trend[np.isnan(data.select(keys).values).any(axis=1)] = np.nan
             return np.cumsum(cuts) - 1, trend, unsorted
-        starts = runs
+        blocks = runs
 
 
 def _is_sorted(data: MultiContextData, name: str, blocks: Ints) -> bool:
     """Return whether the variable only rises or only falls within blocks, or has its categories in runs."""
     column = data.column(name)
-    known: Bools = ~np.isnan(column)
-    column, blocks = column[known], blocks[known]
-    steps = np.diff(column)[blocks[1:] == blocks[:-1]]
+    if data.has_gaps:
+        known = ~np.isnan(column)
+        column, blocks = column[known], blocks[known]
+    neighbours = blocks[1:] == blocks[:-1]
+    rises, falls = neighbours & (column[1:] > column[:-1]), neighbours & (column[1:] < column[:-1])
     if data.kind(name) is Kind.CATEGORICAL:
         cells = pd.unique(blocks * (column.max(initial=0) + 1) + column)
-        return np.count_nonzero(steps) == len(cells) - len(pd.unique(blocks))
-    return bool(steps.min(initial=0) == 0 or steps.max(initial=0) == 0)
+        return bool(np.count_nonzero(rises | falls) == len(cells) - len(pd.unique(blocks)))
+    return not (rises.any() and falls.any())
 
 
 def _scores(data: MultiContextData, name: str) -> Floats:
@@ -103,32 +120,36 @@ def _scores(data: MultiContextData, name: str) -> Floats:
     return (codes == counts.argmax()).astype(float)
 
 
-def _orthonormal_powers(trend: Floats, blocks: Ints, degree: int) -> list[Floats]:
-    """Return polynomials of the trend, from degree zero up, that are orthonormal within each block."""
-    curves = [(np.maximum(np.bincount(blocks), 1) ** -0.5)[blocks]]
-    for _ in range(degree):
-        curve = _residuals(curves[-1] * _residuals(trend, curves[:1], blocks), curves, blocks)
-        curves.append(curve / np.sqrt(np.bincount(blocks, curve**2) + ROUNDING**2)[blocks])
-    return curves
+class _BlockFit:
+    """A least-squares fit, in each block of adjacent rows, of a mean and a polynomial of the trend."""
 
+    def __init__(self, blocks: Ints, trend: Floats) -> None:
+        self.neighbours = blocks[1:] == blocks[:-1]
+        edges = np.concatenate([[0], np.flatnonzero(~self.neighbours) + 1, [len(blocks)]])
+        self._starts, self._sizes = edges[:-1], np.diff(edges)
+        self._basis = [np.repeat(self._sizes**-0.5, self._sizes)]  # orthonormal within each block
+        if trend.any():
+            centred_trend = self._residuals(trend)
+            for _ in range(TREND_DEGREE):
+                curve = self._residuals(self._basis[-1] * centred_trend)
+                self._basis.append(curve / np.sqrt(self._block_sums(curve**2) + ROUNDING**2))
+        # The fit makes independent neighbours covary negatively, by this share of their squared residuals.
+        covariance = sum(curve[:-1] * curve[1:] for curve in self._basis)
+        freedom = np.asarray(1 - sum(curve**2 for curve in self._basis))
+        self._bias = covariance / np.maximum(freedom[:-1] + freedom[1:], ROUNDING)
 
-def _residuals(values: Floats, curves: list[Floats], blocks: Ints) -> Floats:
-    """Return the values less their projection on the curves in each block, with no rounding error left."""
-    for curve in curves:
-        values = values - np.bincount(blocks, values * curve)[blocks] * curve
-    return values * (np.abs(values) > ROUNDING)
+    def neighbour_products(self, values: Floats) -> Floats:
+        """Return the products of neighbouring residuals, corrected to a mean of zero for independent rows."""
+        residuals = self._residuals(values)
+        squares = residuals**2
+        return (residuals[:-1] * residuals[1:] + self._bias * (squares[:-1] + squares[1:]))[self.neighbours]
 
+    def _residuals(self, values: Floats) -> Floats:
+        """Return the values less their projection on the basis, with rounding errors set to zero."""
+        for curve in self._basis:
+            values = values - self._block_sums(values * curve) * curve
+        return np.where(np.abs(values) > ROUNDING, values, 0)
 
-def _autocorrelation_z(residuals: Floats, curves: list[Floats], blocks: Ints, position: Ints) -> float:
-    """Return the sum of the products of neighbouring residuals, over its standard error."""
-    neighbours = blocks[1:] == blocks[:-1]
-    # The fit makes independent neighbours covary negatively, by an amount that is known and added back.
-    covariance = sum(curve[:-1] * curve[1:] for curve in curves)
-    leverage, squares = np.square(curves).sum(axis=0), residuals**2
-    variance = (squares[:-1] + squares[1:]) / np.maximum(2 - leverage[:-1] - leverage[1:], ROUNDING)
-    products = (residuals[:-1] * residuals[1:] + variance * covariance)[neighbours]
-    if not products.any():
-        return 0.0
-    # Contexts that repeat each other row for row are no fresh evidence; their sums by position vary more.
-    jumps = np.diff(np.bincount(position[:-1][neighbours], products - products.mean()))
-    return float(products.sum() / np.sqrt(max(products @ products, jumps @ jumps / 2)))
+    def _block_sums(self, values: Floats) -> Floats:
+        """Return, for each row, the sum over its block."""
+        return np.repeat(np.add.reduceat(values, self._starts), self._sizes)

@@ -1,46 +1,50 @@
-"""A subset of the rows for which a likelihood of independent rows is about right."""
+"""Choosing a subset of the rows for which a likelihood of independent rows is about right."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from coco.arrays import Floats, Ints
+from coco.arrays import Floats
 from coco.data import MultiContextData
-from coco.stats.transforms import uniform_ranks
+from coco.dependent_rows import has_dependent_rows
+from coco.dependent_rows.clusters import design_effect
+from coco.stats.groups import centred
 
 
 def nearly_independent_rows(data: MultiContextData) -> MultiContextData:
     """Return evenly spaced complete rows, as many as the rows are worth for estimating a correlation.
 
-    If every row has a gap, they are all kept, and the panel fills their gaps.
+    If every row has a gap, the rows are chosen among all of them.
     """
     complete = np.flatnonzero(~np.isnan(data.values).any(axis=1))
     if len(complete):
         data = data.take(complete)
-    if data.clusters is None and data.times is None:
+    if not has_dependent_rows(data):
         return data
-    effect = max(_design_effect(data, _centred_ranks(column, data.context_index)) for column in data.values.T)
-    rows = np.arange(0, len(data.values), effect).astype(np.int64)
+    ranks = centred(pd.DataFrame({name: data.ranks(name) for name in data.variables}), data.context_index)
+    spacing = max(_spacing(data, column) for column in ranks.to_numpy().T)
+    # Rounded, the spacing of clusters of six identical rows is 6, and not a hair less.
+    rows = np.arange(0, len(data.values), round(spacing, 9)).astype(np.int64)
     return replace(data.take(rows), clusters=None, times=None)
 
 
-def _design_effect(data: MultiContextData, values: Floats) -> float:
-    """Return the factor by which dependence raises the variance of the product of two such columns."""
-    effect, total = 1.0, float(values @ values) + 1e-12
-    if data.clusters is not None:  # Kish's formula
-        sizes = np.bincount(data.clusters)
-        pairs = max(int(sizes @ (sizes - 1)), 1)
-        intraclass = (np.sum(np.bincount(data.clusters, values) ** 2) - total) / pairs * len(values) / total
-        effect += pairs / len(values) * max(intraclass, 0) ** 2
+def _spacing(data: MultiContextData, deviations: Floats) -> float:
+    """Return how many rows are worth one independent row for the correlation of two such variables.
+
+    The product of two independent variables has the square of their correlation between rows.
+    """
+    spacing = 1.0
+    if data.clusters is not None:
+        others = design_effect(np.ones(len(deviations)), data.clusters) - 1  # in a typical row's cluster
+        excess = design_effect(deviations, data.clusters) - 1  # `others` times the intraclass correlation
+        if excess > 0 and others > 0:
+            spacing += excess**2 / others
     if data.times is not None:  # Bartlett's formula
+        total = deviations @ deviations
         for lag in range(1, max(data.sizes)):
-            autocorrelation = float(values[lag:] @ values[:-lag]) / total
-            if autocorrelation <= 0:
+            covariance = deviations[lag:] @ deviations[:-lag]
+            if covariance <= 0:
                 break
-            effect += 2 * autocorrelation**2
-    return effect
-
-
-def _centred_ranks(column: Floats, contexts: Ints) -> Floats:
-    ranks = uniform_ranks(column)
-    return ranks - (np.bincount(contexts, ranks) / np.bincount(contexts))[contexts]
+            spacing += 2 * float(covariance / total) ** 2
+    return spacing

@@ -13,6 +13,7 @@ from coco.detection import Detection
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.inputs.names import Lookup, Names, label, labels
+from coco.inputs.read.contexts import context_column
 from coco.knowledge import Knowledge, Question
 from coco.wording import listed, quoted
 
@@ -50,7 +51,7 @@ class Background:
                 () if adjust is None else tuple(name for name in labels(adjust) if name),
                 None if instrument is None else label(instrument),
             )
-        self._context_column = [label(context)] if isinstance(context, str) else []
+        self._context_column = context_column(context)
         self._covariates_named = adjust is not None
         self._stated = Knowledge(
             tiers=None if tiers is None else tuple(tuple(labels(tier)) for tier in tiers),
@@ -61,10 +62,10 @@ class Background:
 
     @property
     def names(self) -> list[str]:
-        """Every name that the options mention."""
+        """Return every name that the options mention."""
         stated = self._stated
         in_tiers = [name for tier in stated.tiers or () for name in tier]
-        return [*in_tiers, *stated.randomised, *(_members(stated.question) if stated.question else ())]
+        return [*in_tiers, *stated.randomised, *(_columns_of(stated.question) if stated.question else ())]
 
     def enforce(self, detection: Detection) -> Detection:
         """Return the detection without hidden causes of randomised variables, which some methods give."""
@@ -87,9 +88,8 @@ class Background:
 
     def choose(self, header: Sequence[str], read: Sequence[str], graph: Graph | None) -> list[str] | None:
         """Match and check the names, and return the columns that a question uses, or None without one."""
-        stated = _matched(
-            replace(self._stated, graph=graph), Lookup("column", [*header, *self._context_column])
-        )
+        columns = Lookup("column", filter(None, [*header, self._context_column]))
+        stated = _matched(replace(self._stated, graph=graph), columns)
         _check_order(stated)
         if stated.question:
             _check_roles(stated, stated.question, read)
@@ -97,7 +97,7 @@ class Background:
                 covariates = _covariates(stated, stated.question, read)
                 stated = replace(stated, question=replace(stated.question, adjust=covariates))
         self._stated = stated
-        return _members(stated.question) if stated.question else None
+        return _columns_of(stated.question) if stated.question else None
 
     def knowledge(self, data: MultiContextData, loaded: Knowledge) -> Knowledge:
         """Return what the loader read together with what the options say, over the variables in use."""
@@ -113,16 +113,18 @@ class Background:
             question = replace(question, adjust=in_use(question.adjust))
         # Nothing causes the counters and dates that the loader kept, so they come before every tier.
         first = [name for name in loaded.randomised if name not in _tier_of(stated)]
+        tiers = [in_use(tier) for tier in (first, *(stated.tiers or ()))]
         return replace(
             loaded,
-            tiers=stated.tiers and tuple(filter(None, map(in_use, [first, *stated.tiers]))),
+            tiers=stated.tiers and tuple(tier for tier in tiers if tier),
             partial=stated.partial,
             randomised=in_use([*stated.randomised, *loaded.randomised]),
             question=question,
         )
 
 
-def _members(question: Question) -> list[str]:
+def _columns_of(question: Question) -> list[str]:
+    """Return the covariates, instrument, treatment and outcome of a question."""
     instruments = [] if question.instrument is None else [question.instrument]
     return [*question.adjust, *instruments, question.treatment, question.outcome]
 
@@ -174,7 +176,7 @@ def _check_order(stated: Knowledge) -> None:
 def _check_roles(stated: Knowledge, question: Question, read: Collection[str]) -> None:
     """Refuse a question that contradicts itself, the tiers or the graph."""
     treatment, outcome, instrument = question.treatment, question.outcome, question.instrument
-    for name, count in Counter(_members(question)).items():
+    for name, count in Counter(_columns_of(question)).items():
         if count > 1:
             raise InputError(f"{name!r} can be only one of treatment, outcome, instrument and covariate.")
         if name not in read:
@@ -207,7 +209,7 @@ def _check_roles(stated: Knowledge, question: Question, read: Collection[str]) -
 def _covariates(stated: Knowledge, question: Question, read: Sequence[str]) -> tuple[str, ...]:
     """Return the columns to adjust for, as the tiers and the graph imply them."""
     treatment, graph, tier_of = question.treatment, stated.graph, _tier_of(stated)
-    others = [name for name in read if name not in _members(question)]
+    others = [name for name in read if name not in _columns_of(question)]
     ask = "Name those that precede the treatment with --adjust (adjust= in Python); --adjust '' means none."
     if others and graph is None and treatment not in tier_of:
         lacking = (
@@ -234,6 +236,7 @@ def _covariates(stated: Knowledge, question: Question, read: Sequence[str]) -> t
 
 
 def _tier_of(stated: Knowledge) -> dict[str, int]:
+    """Return the position of each variable's tier."""
     return {name: position for position, tier in enumerate(stated.tiers or ()) for name in tier}
 
 

@@ -45,18 +45,18 @@ def code_labels(cells: pd.Series) -> tuple[Ints, dict[str, Any]]:
 
 
 class Lookup:
-    """Finds a typed name among known ones: the exact one, or else the only one with the same key."""
+    """A set of names, in which a typed name finds itself, or else the only one with the same `key`."""
 
     def __init__(self, what: str, known: Iterable[str]) -> None:
-        self.what, self.known = what, tuple(dict.fromkeys(known))
+        self.what, self.names = what, tuple(dict.fromkeys(known))
         self._by_key: dict[str, list[str]] = defaultdict(list)
-        for name in self.known:
+        for name in self.names:
             self._by_key[key(name)].append(name)
 
     def __contains__(self, name: object) -> bool:
         return key(label(name)) in self._by_key
 
-    def find(self, typed: object) -> str:
+    def find(self, typed: object, what: str | None = None) -> str:
         """Return the known name, or raise an InputError that suggests the nearest."""
         name = label(typed)
         matches = self._by_key.get(key(name), [])
@@ -65,7 +65,7 @@ class Lookup:
         if len(matches) > 1:
             raise InputError(f"{name!r} could be {quoted(matches)}. Give it in the exact letter case.")
         if not matches:
-            raise unknown_name(self.what, name, self.known)
+            raise unknown_name(what or self.what, name, self.names)
         return matches[0]
 
     def find_all(self, typed: Names) -> list[str]:
@@ -73,5 +73,5 @@ class Lookup:
         return list(dict.fromkeys(map(self.find, labels(typed))))
 
     def find_present(self, typed: Names) -> list[str]:
-        """Return the known name of each typed one that has any."""
+        """Return the known name of each typed one, and skip those that are unknown."""
         return [self.find(name) for name in labels(typed) if name in self]

@@ -7,7 +7,9 @@ from scipy.signal import lfilter
 
 from coco.canonical import canonical
 from coco.data import Kind, MultiContextData
+from coco.dependent_rows.clusters import cluster_codes
 from coco.dependent_rows.series import SERIES_NOTE, notice_series
+from coco.dependent_rows.thinning import nearly_independent_rows
 from coco.detection import Detection, Explanation, Finding
 from coco.detector import run_detector
 from coco.knowledge import Knowledge, Question
@@ -87,6 +89,31 @@ def test_clusters_account_for_repeated_measures():
     data = table(0, arrange=lambda block: np.repeat(block[:40], 5, axis=0))
     assert is_series(data)
     assert not is_series(replace(data, clusters=np.arange(800) // 5))
+
+
+def test_rows_without_a_label_join_no_cluster():
+    assert cluster_codes(np.array([np.nan, -1, -1, np.nan, -4])).tolist() == [0, 1, 1, 2, 3]
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_thinning_follows_the_design_effect_of_a_product(share):
+    rng, clusters = np.random.default_rng(0), np.arange(20_000) // 10
+    values = share**0.5 * rng.normal(size=2000)[clusters] + (1 - share) ** 0.5 * rng.normal(size=20_000)
+    data = replace(MultiContextData.from_arrays({"one": values[:, None]}, ["a"]), clusters=clusters)
+    spearman = 6 / np.pi * np.arcsin(share / 2)  # between two rows of a cluster
+    assert 20_000 / nearly_independent_rows(data).sizes[0] == pytest.approx(1 + 9 * spearman**2, rel=0.1)
+
+
+def test_thinning_keeps_one_row_of_each_cluster_of_identical_rows():
+    values = np.random.default_rng(0).normal(size=(50, 1))
+    data = MultiContextData.from_arrays({"one": np.repeat(values, 6, axis=0)}, ["a"])
+    thinned = nearly_independent_rows(replace(data, clusters=np.arange(300) // 6))
+    np.testing.assert_array_equal(thinned.values, values)
+
+
+def test_kinds_may_be_given_as_words():
+    data = MultiContextData.from_arrays({"one": [[0], [1]]}, ["a"], ["categorical"])
+    assert data.kind("a") is Kind.CATEGORICAL
 
 
 def test_canonical_order_keeps_gaps_and_follows_time():

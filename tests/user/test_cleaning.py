@@ -154,6 +154,12 @@ def test_copies_are_found_in_any_order_of_rows(confounded):
     assert "'b' and 'c' are copied between contexts 's0' and 's1'" in notes
 
 
+def test_copies_are_found_among_more_repeated_values_than_are_compared():
+    values = draw().normal(size=(4, 30_000, 2)).round(5)
+    values[2, :, 0] = values[0, :, 0]
+    assert "'0' are copied between contexts '0' and '2'" in clean(values, context=None)[1]
+
+
 def test_controls_that_every_context_reuses_are_no_design(confounded):
     controls = [confounded[:40].assign(site=site) for site in confounded.site.unique()[1:]]
     data, knowledge = load_inputs(pd.concat([confounded, *controls]), context="site")
@@ -354,10 +360,8 @@ def test_numbering_a_sorted_table_makes_no_cause(frame):
     assert clean(table)[0].variables == ("a", "b", "c")
 
 
-def test_a_counter_that_is_not_chosen_is_a_possible_cause_only_if_something_drifts(frame):
-    table, question = frame.assign(row=range(180)), {"choose": lambda *_: ["a", "b"]}
-    assert "so 'c' may be behind" in clean(table, **question)[1]
-    assert "so 'c' and 'row' may be behind" in clean(table.assign(a=table.a + table.row / 10), **question)[1]
+def test_a_column_that_is_not_chosen_is_named_as_a_possible_cause(frame):
+    assert "so 'c' may be behind" in clean(frame, choose=lambda *_: ["a", "b"])[1]
 
 
 @pytest.fixture
@@ -417,6 +421,19 @@ def test_counts_that_repeat_only_at_their_limits_are_no_id(spikes):
     table = pd.DataFrame({"x": counts, "a": rng.normal(0, spread), "b": rng.random(900)})
     data, _ = clean(table, context=rng.integers(3, size=900))
     assert data.clusters is None and "x" in data.variables
+
+
+def test_cluster_labels_match_as_context_labels_do(visits):
+    typed = [[unit, str(unit), f"{unit} "][row % 3] for row, unit in enumerate(visits.unit)]
+    np.testing.assert_array_equal(clean(visits.assign(unit=typed), cluster="unit")[0].clusters, visits.unit)
+
+
+def test_data_that_is_loaded_again_keeps_its_clusters_and_times(visits):
+    data, _ = clean(visits.assign(day=visits.index), cluster="unit", time="day", independent=True)
+    again, _ = load_inputs(data)
+    assert again.variables == data.variables and again.independent
+    np.testing.assert_array_equal(again.clusters, visits.unit)
+    np.testing.assert_array_equal(again.times, visits.index)
 
 
 def test_another_name_for_the_context_is_no_id(frame):

@@ -35,7 +35,6 @@ SAVED = {
     "semicolons and decimal commas": lambda f: plain(f, sep=";", decimal=","),
     "quoted decimal commas": lambda f: plain(f, decimal=","),
     "tabs in UTF-16": lambda f: plain(f, sep="\t").encode("utf-16"),
-    "UTF-16 with no byte-order mark": lambda f: plain(f).encode("utf-16-be"),
     "remarks with line breaks": lambda f: plain(f.assign(notes=["cloudy,\nredo"] + [""] * 179)),
     "byte-order mark": lambda f: plain(f).encode("utf-8-sig"),
     "Windows line ends": lambda f: plain(f, lineterminator="\r\n"),
@@ -223,12 +222,13 @@ def test_a_named_encoding_allows_a_byte_order_mark(encoding, frame, tmp_path):
     assert_holds(read(tmp_path / "t.csv", layout=Layout(encoding=encoding)), frame)
 
 
-def test_bytes_that_fit_no_allowed_encoding_are_not_guessed_at(frame, tmp_path):
-    frame.rename(columns={"a": "重さ、グラム"}).to_csv(tmp_path / "t.csv", encoding="shift_jis")
+@pytest.mark.parametrize("actual", ["shift_jis", "utf-16-be"])
+def test_bytes_that_fit_no_allowed_encoding_are_not_guessed_at(actual, frame, tmp_path):
+    frame.rename(columns={"a": "重さ、グラム"}).to_csv(tmp_path / "t.csv", encoding=actual)
     for encoding in (None, "utf-8"):
         with pytest.raises(InputError, match="--encoding"):
             read(tmp_path / "t.csv", layout=Layout(encoding=encoding))
-    assert read(tmp_path / "t.csv", layout=Layout(encoding="shift_jis")).variables[0] == "重さ、グラム"
+    assert read(tmp_path / "t.csv", layout=Layout(encoding=actual)).variables[0] == "重さ、グラム"
 
 
 def test_a_line_break_in_a_name_leaves_one_header(frame, tmp_path):

@@ -1,1 +1,1 @@
-"""From cells to variables."""
+"""Cleaning a table: turning its cells into variables, and saying what was changed."""

@@ -8,46 +8,45 @@ import numpy as np
 
 from coco.arrays import Floats
 from coco.data import MAX_DISCRETE_LEVELS
-from coco.inputs.clean.table import Draft
+from coco.inputs.clean.table import WorkingTable
 from coco.inputs.names import label
 from coco.wording import counted, listed
 
 MOST_CODES = 3  # at each end of a column, as in 997, 998 and 999
 FAR = 10  # times the range of the other values; real ceilings and top categories lie nearer
-_ONE_DIGIT = re.compile(r"-?(9+(\.9+)?|66|77|88|(\d)\3\3+)")  # as in 9, 99.9 and 777
+_LIKE_A_CODE = re.compile(r"-?(9+(\.9+)?|66|77|88|(\d)\3\3+)")  # as in 9, 99.9 and 777
 
 
-def blank_codes(draft: Draft, keep: Collection[str]) -> None:
+def blank_codes(table: WorkingTable, keep: Collection[str]) -> None:
     """Turn infinities and codes into gaps. A value that may as well be real stays, with a note."""
-    for name in draft.numeric:
-        column = draft.columns[name]
-        ends = [] if name in keep else _apart(column[np.isfinite(column)])
+    for name in table.numeric:
+        column = table.columns[name]
+        ends = [] if name in keep else _outlying_values(column[np.isfinite(column)])
         coded = np.isinf(column)
         for end in ends:
-            if _are_codes(draft, column, end, np.concatenate(ends)):
+            if _are_codes(table, column, end, np.concatenate(ends)):
                 coded |= np.isin(column, end)
             elif len(end) == 1:
-                draft.notes.append(
+                table.notes.append(
                     f"In column {name!r}, {label(end[0])} stands apart from the other values, and was used. "
                     f"If it means missing, give --missing={label(end[0])}."
                 )
         if coded.any():
-            draft.columns[name] = np.where(coded, np.nan, column)
-            draft.notes.append(
+            table.columns[name] = np.where(coded, np.nan, column)
+            table.notes.append(
                 f"Column {name!r} has {listed(map(label, np.unique(column[coded])))} in "
                 f"{counted(int(coded.sum()), 'cell')}, far from its other values, and taken as missing. "
                 "--keep uses a column as it is, and --missing names further codes."
             )
 
 
-def _apart(column: Floats) -> list[Floats]:
+def _outlying_values(column: Floats) -> list[Floats]:
     """Return, for each end that has any, the repeated values further from the rest than the rest is wide."""
-    if not len(column) or not _count_suspects([column.min()], column) + _count_suspects(
-        [column.max()], column
-    ):
+    if not len(column) or not any(_count_suspects([end], column) for end in (column.min(), column.max())):
         return []
     values = np.unique(column)
     below, above = (_count_suspects(end[:MOST_CODES], column) for end in (values, values[::-1]))
+    # Try to split off as many values as possible from the two ends, and then ever fewer.
     for low, high in sorted(product(range(below + 1), range(above + 1)), key=sum, reverse=True)[:-1]:
         lowest, rest, highest = np.split(values, [low, len(values) - high])
         if len(rest) < max(2, low + high):
@@ -64,19 +63,19 @@ def _apart(column: Floats) -> list[Floats]:
 def _count_suspects(values: Collection[float], column: Floats) -> int:
     """Return how many of the first values are repeated, or are written like a code."""
     for count, value in enumerate(values):
-        if np.count_nonzero(column == value) == 1 and not _ONE_DIGIT.fullmatch(label(value)):
+        if np.count_nonzero(column == value) == 1 and not _LIKE_A_CODE.fullmatch(label(value)):
             return count
     return len(values)
 
 
-def _are_codes(draft: Draft, column: Floats, end: Floats, apart: Floats) -> bool:
-    """Return False where the values may be a real zero, a ceiling, doses, or what an intervention has set."""
+def _are_codes(table: WorkingTable, column: Floats, end: Floats, apart: Floats) -> bool:
+    """Return whether the values at one end cannot be a real zero, a ceiling, doses or an intervention."""
     others = np.isfinite(column) & ~np.isin(column, apart)
     rest = np.unique(column[others])
-    written = any(_ONE_DIGIT.fullmatch(label(value)) for value in end)
+    written = any(_LIKE_A_CODE.fullmatch(label(value)) for value in end)
     far = np.abs(end[:, None] - rest[[0, -1]]).min() > FAR * np.ptp(rest)
     if 0 in end or not (written or end[-1] < 0 <= rest[0] or (far and len(rest) > 2)):
         return False
     if len(rest) > MAX_DISCRETE_LEVELS:
-        return written or bool(draft.sizes(others)[draft.context_of[np.isin(column, end)]].any())
+        return written or bool(table.sizes(others)[table.context_of[np.isin(column, end)]].any())
     return bool((written and far) or np.all(np.diff(rest) == 1))  # doses are uneven, and answers are not

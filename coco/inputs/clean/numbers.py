@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
 from numbers import Real
@@ -24,10 +23,10 @@ _RESPELLINGS = (
     (r"^(?i:true)$", "1"),
     (r"^(?i:false)$", "0"),
     (r"[−–]", "-"),
-    (r"^\(([0-9].*)\)$", r"-\1"),
-    (r"^([0-9][0-9., ]*)-$", r"-\1"),
-    (r"^-([$€£¥])", r"\1-"),
-    (r"([0-9])[ '’]([0-9]{3})(?:[ '’]([0-9]{3}))?(?:[ '’]([0-9]{3}))?\b", r"\1\2\3\4"),
+    (r"^\(([0-9].*)\)$", r"-\1"),  # (3)
+    (r"^([0-9][0-9., ]*)-$", r"-\1"),  # 3-
+    (r"^-([$€£¥])", r"\1-"),  # -$3
+    (r"([0-9])[ '’]([0-9]{3})(?:[ '’]([0-9]{3}))?(?:[ '’]([0-9]{3}))?\b", r"\1\2\3\4"),  # 1 234
 )
 
 
@@ -38,15 +37,14 @@ def read_numbers(cells: Mapping[str, pd.Series], decimal: str | None) -> dict[st
         numbers[name], text = _split(column)
         if text is not None and len(text):
             texts[name] = text
-    plain = {name: _cast(text) for name, text in texts.items()}
-    texts = {name: text if plain[name] is not None else _respelt(text) for name, text in texts.items()}
+    plain = {name: _plain_numbers(text) for name, text in texts.items()}
+    texts = {name: _respelt(text) if plain[name] is None else text for name, text in texts.items()}
     for name, text in texts.items():
-        marks = [
-            mark for mark in (".," if plain[name] is None else ".") if _groups(name, mark, texts, decimal)
-        ]
         values = plain[name]
-        if values is None or marks:
-            values = _convert(text, marks)
+        marks = ".," if values is None else "."
+        thousands = [mark for mark in marks if _groups_thousands(name, mark, texts, decimal)]
+        if values is None or thousands:
+            values = _convert(text, thousands)
         numbers[name] = np.where(np.isnan(numbers[name]), values, numbers[name])
     return numbers
 
@@ -56,8 +54,7 @@ def _split(column: pd.Series) -> tuple[Floats, pa.ChunkedArray | None]:
     if column.dtype.kind in "biuf":
         return column.to_numpy(np.float64, na_value=np.nan), None
     if isinstance(column.dtype, pd.CategoricalDtype):
-        column = column.astype(column.cat.categories.dtype if column.notna().all() else object)
-        return _split(column)
+        return _split(column.astype(column.cat.categories.dtype if column.notna().all() else object))
     if pd.api.types.is_timedelta64_dtype(column):
         return _split(column.dt.total_seconds())
     numbers = np.full(len(column), np.nan)
@@ -69,21 +66,20 @@ def _split(column: pd.Series) -> tuple[Floats, pa.ChunkedArray | None]:
     return numbers, pa.chunked_array(pa.array(column.astype("str")))
 
 
-def _cast(text: pa.ChunkedArray) -> Floats | None:
+def _plain_numbers(text: pa.ChunkedArray) -> Floats | None:
     """Return the numbers if every cell is a plain number or empty, and else None."""
-    with suppress(pa.ArrowInvalid):
-        text[:100].filter(pc.not_equal(text[:100], "")).cast(pa.float64())  # failing late is slow
-        empty = pc.equal(text, "")
-        return (
-            (pc.if_else(empty, None, text) if pc.any(empty).as_py() else text).cast(pa.float64()).to_numpy()
-        )
-    return None
+    try:
+        for part in (text[:100], text):  # failing late is slow
+            numbers = pc.if_else(pc.equal(part, ""), None, part).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return numbers.to_numpy()
 
 
 def _respelt(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Return the cells with plain digits and signs, and without a unit that every number carries."""
     cells = text.combine_chunks()
-    odd = pc.invert(_is(_DIGITS, cells)).fill_null(False)
+    odd = pc.invert(_matches(_DIGITS, cells)).fill_null(False)
     coded = cells.filter(odd).dictionary_encode()
     words = pc.utf8_trim_whitespace(pc.utf8_normalize(coded.dictionary, "NFKC"))
     for pattern, replacement in _RESPELLINGS:
@@ -96,28 +92,31 @@ def _respelt(text: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([pc.replace_with_mask(cells, odd, words.take(coded.indices))])
 
 
-def _groups(name: str, mark: str, texts: Mapping[str, pa.ChunkedArray], decimal: str | None) -> bool:
+def _groups_thousands(
+    name: str, mark: str, texts: Mapping[str, pa.ChunkedArray], decimal: str | None
+) -> bool:
     """Return whether the mark groups thousands here. The column's cells decide, or else the other columns."""
     if decimal:
         return mark != decimal
     text = texts[name]
-    if _shows_decimal(text, mark) or not _any(_grouped(mark), text, mark):
+    if _shows_decimal(text, mark) or not _any_matches(_grouped_pattern(mark), text, mark):
         return False
-    if _shows_decimal(text, _OTHER[mark]) or _any(_grouped(mark, least=2), text, mark):
+    if _shows_decimal(text, _OTHER[mark]) or _any_matches(_grouped_pattern(mark, least=2), text, mark):
         return True
     shown = [m for m in _OTHER if any(_shows_decimal(other, m) for other in texts.values())]
     if len(shown) == 1:
         return shown != [mark]
-    if not _any("[-+]?0*[1-9][0-9]*", text, ""):
+    if not _any_matches("[-+]?0*[1-9][0-9]*", text, ""):
         return False  # every number has the mark, so the two readings differ only in their unit
-    example = text.filter(_is(_grouped(mark), text))[0].as_py()
+    example = text.filter(_matches(_grouped_pattern(mark), text))[0].as_py()
     raise InputError(
         f"In column {name!r}, {example} could have a decimal mark or a thousands separator. "
         "Name the decimal mark with --decimal . or --decimal ,"
     )
 
 
-def _grouped(mark: str, least: int = 1) -> str:
+def _grouped_pattern(mark: str, least: int = 1) -> str:
+    """Return a pattern for numbers in which the mark sets off at least so many groups of three digits."""
     return rf"[-+]?[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}}){{{least},}}(?:[{_OTHER[mark]}][0-9]*)?"
 
 
@@ -129,26 +128,25 @@ def _shows_decimal(text: pa.ChunkedArray, mark: str) -> bool:
         rf"(?:0?|[0-9]{{4,}}){m}[0-9]+",
         rf"[0-9]{{1,3}}(?:{other}[0-9]{{3}})+{m}[0-9]+",
     )
-    return _any(f"[-+]?(?:{'|'.join(forms)})", text, mark)
+    return _any_matches(f"[-+]?(?:{'|'.join(forms)})", text, mark)
 
 
 def _convert(text: pa.ChunkedArray, thousands: list[str]) -> Floats:
+    """Return the numbers, where the `thousands` marks group digits and any other is the decimal mark."""
     for mark in thousands:
-        text = pc.if_else(_is(_grouped(mark), text), pc.replace_substring(text, mark, ""), text)
+        text = pc.if_else(_matches(_grouped_pattern(mark), text), pc.replace_substring(text, mark, ""), text)
     text = pc.replace_substring(text, ",", ".")
-    numbers = _cast(text)
-    return (
-        pc.if_else(_is(_NUMBER, text), text, None).cast(pa.float64()).to_numpy()
-        if numbers is None
-        else numbers
-    )
+    numbers = _plain_numbers(text)
+    if numbers is None:
+        numbers = pc.if_else(_matches(_NUMBER, text), text, None).cast(pa.float64()).to_numpy()
+    return numbers
 
 
-def _is(pattern: str, text: pa.ChunkedArray) -> pa.ChunkedArray:
+def _matches(pattern: str, text: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.match_substring_regex(text, f"^(?:{pattern})$")
 
 
-def _any(pattern: str, text: pa.ChunkedArray, containing: str) -> bool:
+def _any_matches(pattern: str, text: pa.ChunkedArray, containing: str) -> bool:
     """Return whether a cell matches. The first rows nearly always settle it."""
     parts = (part.filter(pc.match_substring(part, containing)) for part in (text[:100], text))
-    return any(pc.any(_is(pattern, part)).as_py() for part in parts)
+    return any(pc.any(_matches(pattern, part)).as_py() for part in parts)

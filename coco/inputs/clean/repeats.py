@@ -7,33 +7,33 @@ import pandas as pd
 from pandas.util import hash_array
 
 from coco.arrays import Floats
-from coco.inputs.clean.table import Draft
+from coco.inputs.clean.table import WorkingTable
 
 MIN_DISTINCT_ROWS = 20  # by chance, so many counts share a factor once in a million tables
 
 
-def drop_repeats(draft: Draft, names: Sequence[str]) -> None:
+def drop_repeats(table: WorkingTable, names: Sequence[str]) -> None:
     """Count rows once that agree in all these columns far more often than chance allows.
 
     Rounded values do repeat by chance, and dropping those repeats would distort their distribution.
     """
-    columns = [draft.columns[name] for name in names]
+    columns = [table.columns[name] for name in names]
     if not columns or not _has_ties(columns[0]):
         return
-    context = draft.context_of.astype(np.float64)
+    context = table.context_of.astype(np.float64)
     codes = pd.factorize(row_keys([context, *columns]))[0]
     counts = np.bincount(codes)
     if counts.max() == 1:
         return
     earlier = pd.Series(codes).groupby(codes).cumcount().to_numpy()
     first = earlier == 0
-    factors = np.zeros(len(draft.contexts), dtype=np.int64)
-    np.gcd.at(factors, draft.context_of[first], counts)
-    factors[draft.sizes(first) < MIN_DISTINCT_ROWS] = 1
-    spare = earlier % factors[draft.context_of] > 0  # if every row is there three times, a third are real
+    factors = np.zeros(len(table.contexts), dtype=np.int64)
+    np.gcd.at(factors, table.context_of[first], counts)
+    factors[table.sizes(first) < MIN_DISTINCT_ROWS] = 1
+    spare = earlier % factors[table.context_of] > 0  # if every row is there three times, a third are real
     if _beyond_chance(context[first], [column[first] for column in columns], np.bincount(codes[~spare])):
         spare = ~first
-    draft.drop_rows(spare, f"as repeated within {draft.named(draft.sizes(spare) > 0)}")
+    table.drop_rows(spare, f"as repeated within {table.name_contexts(table.sizes(spare) > 0)}")
 
 
 def row_keys(columns: Iterable[Floats]) -> np.ndarray:
@@ -42,17 +42,19 @@ def row_keys(columns: Iterable[Floats]) -> np.ndarray:
 
 
 def _hashed(column: Floats, position: int) -> np.ndarray:
+    """Return a hash of each cell and of its column's position."""
     bits = np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64)  # one NaN, and one zero
     return hash_array(hash_array(bits) + np.uint64(position + 1))
 
 
 def _has_ties(column: Floats) -> bool:
+    """Return whether a value repeats, or is missing."""
     ordered = np.sort(column)
     return not np.all(ordered[1:] > ordered[:-1])
 
 
 def _beyond_chance(context: Floats, columns: Sequence[Floats], counts: np.ndarray) -> bool:
-    """Judge the repeats of these distinct rows, which occur `counts` times each."""
+    """Return whether these distinct rows, which occur `counts` times each, repeat more than by chance."""
     levels = [np.unique(column, return_inverse=True)[1].astype(np.float64) for column in columns]
     ties = sorted(1 - level.max() / len(level) for level in levels)
     if len(ties) > 1 and ties[1] < 0.05 and len(counts) >= MIN_DISTINCT_ROWS:

@@ -5,20 +5,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from coco.arrays import Bools, Floats, Ints
 from coco.data import Kind, MultiContextData, numeric_kind
 from coco.errors import InputError
 from coco.inputs.names import key
-from coco.inputs.read.contexts import Cells
+from coco.inputs.read.contexts import RawTable
 from coco.limits import check_size
+from coco.stats.groups import centred_ranks
 from coco.wording import counted, quoted
 
 MIN_CONTEXT_ROWS = 5
+MOST_RANKED_ROWS = 50_000
 
 
 @dataclass
-class Draft:
+class WorkingTable:
     """The columns and rows that are still in use. Each step of the cleaning changes it in place."""
 
     rows: Ints  # for each row, its position in the input
@@ -30,71 +33,80 @@ class Draft:
     dates: list[str] = field(default_factory=list)  # columns that held dates, and now hold seconds
     exogenous: list[str] = field(default_factory=list)  # columns that cannot have a hidden cause
     possible_causes: list[str] = field(default_factory=list)  # left out, though they may act on others
-    stand_ins: dict[str, str] = field(default_factory=dict)  # left out → the column that says the same
+    replacements: dict[str, str] = field(default_factory=dict)  # left out → the column that says the same
     cluster_column: str | None = None
     clusters: Ints | None = None
     times: Floats | None = None
 
     @classmethod
-    def of(cls, cells: Cells) -> "Draft":
-        """Begin with no columns. Rows without a context and tiny contexts go, as they are often remarks."""
-        codes, contexts = cells.context_of, tuple(cells.contexts)
-        sizes = np.bincount(codes[codes >= 0], minlength=len(contexts))
+    def from_raw(cls, raw: RawTable) -> "WorkingTable":
+        """Return a table with no columns yet, and without the rows that have no context or a tiny one."""
+        codes, contexts = raw.context_of, tuple(raw.contexts)
+        counts = np.bincount(codes + 1, minlength=len(contexts) + 1)
+        unlabelled, sizes = int(counts[0]), counts[1:]
         tiny = sizes < MIN_CONTEXT_ROWS
         if sizes[tiny].sum() > sizes.sum() / 2:
             raise InputError(
-                f"{cells.origin} has {counted(len(sizes), 'context')} in {counted(int(sizes.sum()), 'row')}. "
+                f"{raw.origin} has {counted(len(sizes), 'context')} in {counted(int(sizes.sum()), 'row')}. "
                 f"A context needs at least {MIN_CONTEXT_ROWS} rows, and most rows lie in smaller ones."
             )
         check_size(contexts=int((~tiny).sum()))
-        draft = cls(np.arange(len(codes)), codes, contexts, cells.notes)
-        if codes.min() < 0:
-            draft.notes.append(f"Left out {counted(int((codes < 0).sum()), 'row')} with no context.")
-        draft._keep(codes >= 0)
-        unsure = [name for name in draft.contexts if key(name) in ("na", "n/a", "nan", "null", "#n/a")]
+        table = cls(np.arange(len(codes)), codes, contexts, raw.notes)
+        if unlabelled:
+            table.notes.append(f"Left out {counted(unlabelled, 'row')} with no context.")
+        if unlabelled or tiny.any():  # such rows are often remarks, which would spoil the columns
+            table._keep(codes >= 0)
+        unsure = [name for name in table.contexts if key(name) in ("na", "n/a", "nan", "null", "#n/a")]
         if unsure:
-            draft.notes.append(
+            table.notes.append(
                 f"{quoted(unsure)} was taken as a context. If it means unknown, empty those cells."
             )
         spellings = Counter(map(key, contexts))
         if len(spellings) < len(contexts):
             alike = [name for name in contexts if spellings[key(name)] > 1]
-            draft.notes.append(f"Contexts {quoted(alike)} differ only in letter case, and were kept apart.")
-        return draft
+            table.notes.append(f"Contexts {quoted(alike)} differ only in letter case, and were kept apart.")
+        return table
 
     @property
     def numeric(self) -> list[str]:
+        """Return the names of the columns that are not categorical."""
         return [name for name in self.columns if name not in self.levels]
 
     def sizes(self, rows: Bools | slice = slice(None)) -> Ints:
         """Return how many of these rows lie in each context."""
         return np.bincount(self.context_of[rows], minlength=len(self.contexts))
 
-    def named(self, which: Bools) -> str:
-        """Return the chosen contexts as a note names them."""
+    def name_contexts(self, which: Bools) -> str:
+        """Return words such as "contexts 'a' and 'b'" for the chosen contexts."""
         names = [context for context, chosen in zip(self.contexts, which, strict=True) if chosen]
         return f"{'contexts' if len(names) > 1 else 'context'} {quoted(names)}"
 
-    def complete(self, names: Iterable[str]) -> Bools:
+    def has_values(self, names: Iterable[str]) -> Bools:
         """Return which rows have a value in all these columns."""
         rows = np.ones(len(self.rows), dtype=bool)
         for name in names:
             rows &= ~np.isnan(self.columns[name])
         return rows
 
-    def remove(self, name: str, stand_in: str | None = None) -> None:
-        """Take a column out. Its stand-in, if it has one, takes over its edges in the graph."""
+    def sampled_ranks(self, names: Iterable[str]) -> pd.DataFrame:
+        """Return the centred ranks within contexts, indexed by row. A large table is thinned."""
+        rows = np.arange(0, len(self.rows), 1 + len(self.rows) // MOST_RANKED_ROWS)
+        values = pd.DataFrame({name: self.columns[name][rows] for name in names}, index=rows)
+        return centred_ranks(values, self.context_of[rows])
+
+    def remove(self, name: str, replacement: str | None = None) -> None:
+        """Take a column out. Its replacement, if it has one, takes over its edges in the graph."""
         self.columns.pop(name, None)
         self.levels.pop(name, None)
-        if stand_in:
-            self.stand_ins = {old: stand_in if new == name else new for old, new in self.stand_ins.items()}
-            self.stand_ins[name] = stand_in
+        if replacement:
+            earlier = [old for old, new in self.replacements.items() if new == name]
+            self.replacements |= dict.fromkeys([*earlier, name], replacement)
 
     def leave_out(
-        self, name: str, why: str, *, stand_in: str | None = None, may_be_cause: bool = False
+        self, name: str, why: str, *, replacement: str | None = None, may_be_cause: bool = False
     ) -> None:
         """Take a column out, and say why."""
-        self.remove(name, stand_in)
+        self.remove(name, replacement)
         self.notes.append(f"Left out column {name!r}: {why}.")
         if may_be_cause:
             self.possible_causes.append(name)
@@ -106,11 +118,14 @@ class Draft:
             self._keep(~rows)
 
     def _keep(self, rows: Bools) -> None:
+        """Keep these rows, but not a context in which too few of them lie."""
         usable = self.sizes(rows) >= MIN_CONTEXT_ROWS
         if not usable.any():
-            raise self.failure("No context has enough usable rows.")
+            raise self.error("No context has enough usable rows.")
         if not usable.all():
-            self.notes.append(f"Left out {self.named(~usable)}, with under {MIN_CONTEXT_ROWS} usable rows.")
+            self.notes.append(
+                f"Left out {self.name_contexts(~usable)}, with under {MIN_CONTEXT_ROWS} usable rows."
+            )
         rows = rows & usable[self.context_of]
         self.rows, self.context_of = self.rows[rows], (np.cumsum(usable) - 1)[self.context_of[rows]]
         self.contexts = tuple(name for name, stays in zip(self.contexts, usable, strict=True) if stays)
@@ -118,11 +133,11 @@ class Draft:
         self.clusters = None if self.clusters is None else self.clusters[rows]
         self.times = None if self.times is None else self.times[rows]
 
-    def failure(self, problem: str) -> InputError:
+    def error(self, problem: str) -> InputError:
         """Return an error that also says what was done so far, which is usually the cause."""
         return InputError(" ".join([problem, *self.notes[-8:]]))
 
-    def finish(self, *, independent: bool) -> MultiContextData:
+    def to_data(self, *, independent: bool) -> MultiContextData:
         """Return the checked data. Each context's rows keep the order in which they were recorded."""
         together = (self.context_of[1:] >= self.context_of[:-1]).all()
         order = slice(None) if together else np.argsort(self.context_of, kind="stable")

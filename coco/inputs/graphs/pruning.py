@@ -6,36 +6,35 @@ from itertools import product
 
 from coco.errors import InputError
 from coco.graph import Graph
-from coco.inputs.clean.table import Draft
+from coco.inputs.clean.table import WorkingTable
 from coco.wording import listed, quoted
 
 
-def prune(graph: Graph, draft: Draft, hidden: Collection[str], counters: Collection[str]) -> Graph:
+def prune(graph: Graph, table: WorkingTable, hidden: Collection[str], counters: Collection[str]) -> Graph:
     """Return the graph over the columns in use. Only hiding, which is deliberate, cuts paths through a node.
 
     The `counters` are columns that the graph does not know, and along which variables drift.
     """
-    shown = graph.over(name for name in [*graph.nodes, *draft.columns] if name not in hidden)
-    handed_over = _with_stand_ins(shown, draft.stand_ins)
-    pruned = bridged(handed_over, [name for name in shown.nodes if name not in draft.columns]).over(
-        draft.columns
-    )
-    added = [f"{a} → {b}" for a, b in pruned.directed if not handed_over.adjacent(a, b)]
+    visible = graph.over(name for name in [*graph.nodes, *table.columns] if name not in hidden)
+    visible = _with_replacements(visible, table.replacements)
+    left_out = [name for name in visible.nodes if name not in table.columns]
+    pruned = bridged(visible, left_out).over(table.columns)
+    added = [f"{a} → {b}" for a, b in pruned.directed if not visible.adjacent(a, b)]
     if added:
-        draft.notes.append(
+        table.notes.append(
             f"Added {listed(added)} to the graph, for paths through columns that were left out."
         )
     cut = [
         f"{a} → {name} → {b}"
         for name in hidden
         for a, b in product(graph.parents(name), graph.children(name))
-        if a in draft.columns and b in draft.columns and not pruned.adjacent(a, b)
+        if a in table.columns and b in table.columns and not pruned.adjacent(a, b)
     ]
     if cut:
-        draft.notes.append(f"Hiding cuts {listed(cut)}, whose ends may now seem to share a hidden cause.")
-    causes = [name for name in counters if name in draft.columns]
+        table.notes.append(f"Hiding cuts {listed(cut)}, whose ends may now seem to share a hidden cause.")
+    causes = [name for name in counters if name in table.columns]
     if causes:
-        draft.notes.append(f"Added edges from {quoted(causes)} to every other variable.")
+        table.notes.append(f"Added edges from {quoted(causes)} to every other variable.")
     drifts = [(a, b) for place, a in enumerate(causes) for b in pruned.nodes if b not in causes[: place + 1]]
     return Graph(pruned.nodes, [*pruned.edges, *(edge for edge in drifts if not pruned.adjacent(*edge))])
 
@@ -49,9 +48,9 @@ def bridged(graph: Graph, gone: Iterable[str]) -> Graph:
     return graph
 
 
-def _with_stand_ins(graph: Graph, stand_ins: Mapping[str, str]) -> Graph:
+def _with_replacements(graph: Graph, replacements: Mapping[str, str]) -> Graph:
     """Give the edges of a column that was left out to the column that says the same."""
-    for copy, original in stand_ins.items():
+    for copy, original in replacements.items():
         for a, b in sorted(edge for edge in graph.edges if copy in edge and original not in edge):
             edge = (original, b) if a == copy else (a, original)
             if original in graph.nodes and not graph.adjacent(*edge):

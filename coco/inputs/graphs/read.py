@@ -1,4 +1,4 @@
-"""From the forms in which users hold a graph to a Graph."""
+"""Turning the many forms in which users hold a graph into a Graph."""
 
 import os
 import re
@@ -11,9 +11,9 @@ import pandas as pd
 
 from coco.errors import InputError
 from coco.graph import Edge, Graph
-from coco.inputs.graphs.formats import Drawing, MarkedEdge, from_networkx, parse_graph
+from coco.inputs.graphs.formats import MarkedEdge, ParsedGraph, from_networkx, node_label, parse_graph
 from coco.inputs.names import Lookup, key, label
-from coco.inputs.read.files import PARQUET, WORKBOOKS, is_frame, read_small_table, reading
+from coco.inputs.read.files import PARQUET, WORKBOOKS, is_frame, read_labels, reading
 from coco.wording import listed, quoted
 
 EDGE_COLUMNS = (("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child"))
@@ -33,20 +33,20 @@ def load_graph(source: Any, variables: Sequence[str], also_known: Iterable[str],
 
     A graph without names follows the order of `variables`.
     """
-    drawing = _drawing(source, variables)
+    parsed = _parse(source, variables)
     known = Lookup("variable in the graph:", [*variables, *also_known])
     names, latents = {}, []
-    for node, said in drawing.nodes.items():  # some tools number their nodes, and name them by a label
-        names[node] = label(node if node in known else said.get("label", said.get("name", node)))
-        if names[node] not in known and (said.get("latent") or said.get("observed") == "no"):
+    for node, attributes in parsed.nodes.items():  # some tools number their nodes, and name them by a label
+        names[node] = label(node if node in known else node_label(node, attributes))
+        if names[node] not in known and (attributes.get("latent") or attributes.get("observed") == "no"):
             latents.append(names[node])
-    known = Lookup(known.what, [*known.known, *latents])
+    known = Lookup(known.what, [*known.names, *latents])
     edges: list[Edge] = []
     bidirected = []
-    for source_node, written, target_node in drawing.edges:
+    for source_node, written, target_node in parsed.edges:
         a, b = (known.find(names.get(node, node)) for node in (source_node, target_node))
         mark = _mark(written)
-        if mark == "<->" and drawing.bidirected_is_latent:
+        if mark == "<->" and parsed.bidirected_is_latent:
             bidirected.append(f"{a} ↔ {b}")
         elif mark in ("->", "<-", "--"):
             edges += {"->": [(a, b)], "<-": [(b, a)], "--": [(a, b), (b, a)]}[mark]
@@ -61,34 +61,33 @@ def load_graph(source: Any, variables: Sequence[str], also_known: Iterable[str],
             f"The graph declares hidden causes ({listed([*map(repr, latents), *bidirected])}). "
             "They were left out of it, so the answer says whether the data show them."
         )
-    return Graph(known.known, edges)
+    return Graph(known.names, edges)
 
 
 def _mark(written: str) -> str | None:
+    """Return the usual spelling of an edge's mark, or None if the text is no mark."""
     return next((mark for mark, forms in _MARKS.items() if re.fullmatch(forms, key(written))), None)
 
 
-def _drawing(source: Any, variables: Sequence[str]) -> Drawing:
+def _parse(source: Any, variables: Sequence[str]) -> ParsedGraph:
+    """Return the nodes and marked edges of a graph in any form."""
     if isinstance(source, str | os.PathLike):
-        return _written(source)
+        return _parse_text_or_file(source)
     if is_frame(source):
-        return Drawing(_frame_edges(source))
+        return ParsedGraph(_frame_edges(source))
     if isinstance(source, dict) and hasattr(source.get("G"), "get_node_names"):
         source = source["G"]  # what causal-learn's ges returns
     source = getattr(source, "G", source)  # what its pc returns
     if hasattr(source, "get_node_names"):
-        return Drawing(_causal_learn_edges(source, variables))
+        return ParsedGraph(_causal_learn_edges(source, variables))
     if hasattr(source, "get_edgelist"):  # igraph
         return from_networkx(source.to_networkx(vertex_attr_hashable="name"))
     source = getattr(source, "_graph", source)  # a view such as G.edges, which may be undirected
     if hasattr(source, "is_multigraph"):
         return from_networkx(source)
-    if (
-        isinstance(source, np.ndarray)
-        and source.dtype.kind in "biuf"
-        and source.shape == (len(variables),) * 2
-    ):
-        return Drawing(_bare_matrix_edges(source, variables))
+    is_matrix = isinstance(source, np.ndarray) and source.shape == (len(variables), len(variables))
+    if is_matrix and source.dtype.kind in "biuf":
+        return ParsedGraph(_unnamed_matrix_edges(source, variables))
     pairs = sorted(source.edges) if isinstance(source, Graph) else source
     pairs = list(pairs) if isinstance(pairs, Iterable) and not isinstance(pairs, Mapping) else [pairs]
     for pair in pairs:
@@ -97,33 +96,35 @@ def _drawing(source: Any, variables: Sequence[str]) -> Drawing:
                 f"Cannot read {pair!r:.60} as an edge. Give (source, target) pairs, a file, "
                 "a networkx or causal-learn graph, or an adjacency DataFrame."
             )
-    return Drawing([(label(a), "->", label(b)) for a, b in pairs])
+    return ParsedGraph([(label(a), "->", label(b)) for a, b in pairs])
 
 
-def _written(source: str | os.PathLike[str]) -> Drawing:
+def _parse_text_or_file(source: str | os.PathLike[str]) -> ParsedGraph:
     """Read a graph's text, or a file that holds such text or a table."""
-    drawing = parse_graph(source) if isinstance(source, str) else None
-    if drawing is None and Path(source).suffix.lower() not in (*WORKBOOKS, *PARQUET):
+    parsed = parse_graph(source) if isinstance(source, str) else None
+    if parsed is None and Path(source).suffix.lower() not in (*WORKBOOKS, *PARQUET):
         from coco.inputs.read.delimited import read_text
 
         with reading(source) as path:
-            drawing = parse_graph(read_text(path)[0])
-    return drawing or Drawing(_table_edges(read_small_table(source, EDGE_COLUMNS[0])))
+            parsed = parse_graph(read_text(path)[0])
+    return parsed or ParsedGraph(_table_edges(read_labels(source, EDGE_COLUMNS[0])))
 
 
 def _frame_edges(frame: Any) -> list[MarkedEdge]:
+    """Return the edges of a table in memory, which may be a matrix with its row names in the index."""
     if not frame.shape[1]:
         return []
     if isinstance(frame, pd.DataFrame):
         numbers = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
         if numbers and len(frame) == frame.shape[1] > 2 and isinstance(frame.index, pd.RangeIndex):
-            return _bare_matrix_edges(frame.to_numpy(float), list(map(label, frame.columns)))
+            return _unnamed_matrix_edges(frame.to_numpy(float), list(map(label, frame.columns)))
         if set(map(label, frame.index)) == set(map(label, frame.columns)):
             frame = frame.reset_index(names="")
-    return _table_edges(read_small_table(frame, EDGE_COLUMNS[0]))
+    return _table_edges(read_labels(frame, EDGE_COLUMNS[0]))
 
 
 def _table_edges(table: pd.DataFrame) -> list[MarkedEdge]:
+    """Return the edges of a list of edges, or of a matrix with its row names in the first column."""
     header = Lookup("column", table.columns)
     for names in EDGE_COLUMNS:
         if all(name in header for name in names):
@@ -140,8 +141,6 @@ def _table_edges(table: pd.DataFrame) -> list[MarkedEdge]:
 
 def _listed_edges(table: pd.DataFrame, ends: list[str]) -> list[MarkedEdge]:
     """Read one edge a row. Further columns may hold marks, say whether it is directed, or give weights."""
-    if table[ends].shape[1] != 2:
-        raise InputError(f"The graph has several columns named {quoted(ends)}.")
     marks = pd.Series("->", index=table.index, dtype=object)
     present = np.ones(len(table), dtype=bool)
     for name, cells in table.drop(columns=ends).items():
@@ -161,11 +160,13 @@ def _listed_edges(table: pd.DataFrame, ends: list[str]) -> list[MarkedEdge]:
 
 
 def _weights(cells: pd.Series) -> pd.Series:
+    """Return the cells as numbers, with 1 for "yes" and 0 for "no"."""
     numbers = cells.map(key).replace({"true": "1", "yes": "1", "false": "0", "no": "0"})
     return pd.to_numeric(numbers.astype("str").str.replace(",", "."), errors="coerce")
 
 
-def _bare_matrix_edges(matrix: np.ndarray, names: Sequence[str]) -> list[MarkedEdge]:
+def _unnamed_matrix_edges(matrix: np.ndarray, names: Sequence[str]) -> list[MarkedEdge]:
+    """Return the edges of a matrix without row names, which must hold only 0 and 1."""
     edges = _matrix_edges(matrix, names, names)
     if not np.isin(matrix, (0, 1)).all():
         raise InputError(
@@ -189,6 +190,7 @@ def _matrix_edges(matrix: np.ndarray, sources: Sequence[str], targets: Sequence[
 
 
 def _causal_learn_edges(source: Any, variables: Sequence[str]) -> list[MarkedEdge]:
+    """Return the edges of a causal-learn graph. Its default names stand for the columns in order."""
     names, marks = source.get_node_names(), source.graph
     if names == [f"X{number}" for number in range(1, len(names) + 1)]:
         in_table = [name for name in variables if name in names]

@@ -1,1 +1,1 @@
-"""From files and objects to cells."""
+"""Reading the cells of files and of tables in memory."""

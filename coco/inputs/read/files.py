@@ -1,4 +1,4 @@
-"""From a path, or a table in memory, to tables of raw cells."""
+"""Reading the cells of one file, or of one table in memory."""
 
 import csv
 import os
@@ -14,9 +14,10 @@ from python_calamine import CalamineError
 
 from coco.errors import InputError
 from coco.inputs.names import label
-from coco.inputs.read.layout import Layout, Pick, Table
+from coco.inputs.read.cells import SourceTable
+from coco.inputs.read.choice import ColumnChoice
+from coco.inputs.read.layout import Layout
 from coco.inputs.read.workbook import read_workbook
-from coco.limits import check_size
 
 PathLike = str | os.PathLike[str]
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -40,25 +41,21 @@ def reading(source: PathLike) -> Iterator[Path]:
         raise InputError(f"{path}: {str(error).strip()}") from None
 
 
-def read_tables(source: PathLike, wanted: Sequence[str], pick: Pick, layout: Layout) -> dict[str, Table]:
-    """Return the tables of a file by name: one, unless it is a workbook and no column is wanted."""
+def read_file(source: PathLike, choice: ColumnChoice, layout: Layout) -> dict[str, SourceTable]:
+    """Return the tables of a file by name. Only a workbook without a context column can have several."""
     with reading(source) as path:
         if path.suffix.lower() in WORKBOOKS:
-            return read_workbook(path, wanted, pick, layout)
+            return read_workbook(path, choice, layout)
         if path.suffix.lower() in PARQUET:
-            return {path.stem: _read_parquet(path, wanted, pick)}
+            return {file_name(path): _read_parquet(path, choice)}
         from coco.inputs.read.delimited import read_delimited  # its libraries take a moment to import
 
-        return {Path(path.name.removesuffix(".gz")).stem: read_delimited(path, wanted, pick, layout)}
+        return {file_name(path): read_delimited(path, choice, layout)}
 
 
-def read_small_table(source: Any, wanted: Sequence[str]) -> pd.DataFrame:
-    """Return a table of edges or targets, with every cell as a label."""
-    if is_frame(source):
-        table = frame_table(source, wanted, _every_column)
-    else:
-        (table,) = read_tables(source, wanted, _every_column, Layout()).values()
-    return table.cells.astype(object).map(label)
+def file_name(path: PathLike) -> str:
+    """Return "oslo" for "labs/oslo.csv.gz"."""
+    return label(Path(os.fspath(path).removesuffix(".gz")).stem)
 
 
 def is_frame(source: object) -> bool:
@@ -66,37 +63,41 @@ def is_frame(source: object) -> bool:
     return hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns")
 
 
-def frame_table(frame: Any, wanted: Sequence[str], pick: Pick) -> Table:
-    """Return the picked columns of a table in memory. A level of the index that has a name is a column."""
+def read_frame(frame: Any, choice: ColumnChoice) -> SourceTable:
+    """Return the chosen columns of a table in memory. A level of the index that has a name is a column."""
     if not isinstance(frame, pd.DataFrame):
         frame = _from_arrow(pa.table(frame))
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     if levels:
         frame = frame.reset_index(levels)
-    header = [label(name) for name in frame.columns.tolist()]
-    picked = pick(header)
-    check_size(rows=len(frame), variables=len(picked) - len(wanted))
-    cells = frame if len(picked) == len(header) else frame.iloc[:, picked]
-    names = [header[position] for position in picked]
-    return Table(cells if names == cells.columns.tolist() else cells.set_axis(names, axis=1), header)
+    given = frame.columns.tolist()
+    header = [label(name) for name in given]
+    chosen = choice.positions(header, len(frame))
+    names = [header[position] for position in chosen]
+    return SourceTable(frame if names == given else frame.iloc[:, chosen].set_axis(names, axis=1), header)
 
 
-def _every_column(header: Sequence[str]) -> list[int]:
-    return list(range(len(header)))
+def read_labels(source: Any, usual_names: Sequence[str]) -> pd.DataFrame:
+    """Return a small table, such as one of edges or targets, with every cell as a label."""
+    choice = ColumnChoice(usual_names=usual_names)
+    (table,) = (
+        [read_frame(source, choice)] if is_frame(source) else read_file(source, choice, Layout()).values()
+    )
+    return table.cells.astype(object).map(label)
 
 
-def _read_parquet(path: Path, wanted: Sequence[str], pick: Pick) -> Table:
+def _read_parquet(path: Path, choice: ColumnChoice) -> SourceTable:
+    """Return the chosen columns of a Parquet file. An index that pandas has stored comes first."""
     from pyarrow.parquet import ParquetFile
 
     with ParquetFile(path) as file:
         index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
         stored = sorted(file.schema_arrow.names, key=lambda name: name not in index)
         header = ["" if name.startswith("__index_level_") else label(name) for name in stored]
-        picked = pick(header)
-        check_size(rows=file.metadata.num_rows, variables=len(picked) - len(wanted))
-        cells = _from_arrow(file.read([stored[position] for position in picked]))
-    cells = cells.set_axis([header[position] for position in picked], axis=1)
-    return Table(cells.set_axis(range(1, len(cells) + 1)), header)
+        chosen = choice.positions(header, file.metadata.num_rows)
+        cells = _from_arrow(file.read([stored[position] for position in chosen]))
+    cells = cells.set_axis([header[position] for position in chosen], axis=1)
+    return SourceTable(cells.set_axis(range(1, len(cells) + 1)), header)
 
 
 def _from_arrow(table: pa.Table) -> pd.DataFrame:

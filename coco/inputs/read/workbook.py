@@ -9,15 +9,18 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from coco.errors import InputError
 from coco.inputs.names import Lookup, label
-from coco.inputs.read.layout import ROWS_SEARCHED, Layout, Pick, Table, find_header, table_below
+from coco.inputs.read.cells import ROWS_SEARCHED, SourceTable, find_header, named_cells
+from coco.inputs.read.choice import ColumnChoice
+from coco.inputs.read.layout import Layout
 from coco.limits import MAX_VARIABLES, check_size
 from coco.wording import quoted
 
 Grid = list[list[Any]]
 
 
-def read_workbook(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout) -> dict[str, Table]:
-    """Return the table of each visible sheet, or of the one sheet that has the wanted columns."""
+def read_workbook(path: Path, choice: ColumnChoice, layout: Layout) -> dict[str, SourceTable]:
+    """Return the table of each visible sheet, or of the one sheet that has the expected columns."""
+    expected = choice.expected
     with _open(path) as book:
         sheets = {
             label(each.name): each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet
@@ -28,20 +31,21 @@ def read_workbook(path: Path, wanted: Sequence[str], pick: Pick, layout: Layout)
         merges = path.suffix.lower() != ".ods"  # Calamine reads no merged cells from these
         grids = {name: _grid(book, sheets[name].name, merges=merges) for name in names}
     grids = {name: grid for name, grid in grids.items() if grid} or {path.stem: []}
-    if wanted and len(grids) > 1:
-        fitting = [name for name, grid in grids.items() if _has_columns(grid, wanted, layout)]
+    if expected and len(grids) > 1:
+        fitting = [name for name, grid in grids.items() if _has_columns(grid, expected, layout)]
         if len(fitting) != 1:
             raise InputError(
-                f"{len(fitting) or 'None'} of its sheets {quoted(grids)} have the column {quoted(wanted)}. "
+                f"{len(fitting) or 'None'} of its sheets {quoted(grids)} have the column {quoted(expected)}. "
                 "Choose one with --sheet, or leave out --context to make each sheet a context."
             )
         grids = {fitting[0]: grids[fitting[0]]}
     tables = {}
     for name, grid in grids.items():
-        header_row = find_header(grid[:ROWS_SEARCHED], wanted, layout)
+        header_row = find_header(grid[:ROWS_SEARCHED], expected, layout)
         header = [label(cell) for cell in grid[header_row]]
         body = pd.DataFrame(grid[header_row + 1 :], columns=range(len(header)))
-        tables[name if len(grids) > 1 else path.stem] = table_below(body, header_row, header, pick(header))
+        cells = named_cells(body, header_row, header, choice.positions(header, len(body)))
+        tables[name if len(grids) > 1 else path.stem] = SourceTable(cells, header)
     return tables
 
 
@@ -65,9 +69,10 @@ def _grid(book: CalamineWorkbook, name: str, *, merges: bool) -> Grid:
     return grid
 
 
-def _has_columns(grid: Grid, wanted: Sequence[str], layout: Layout) -> bool:
+def _has_columns(grid: Grid, expected: Sequence[str], layout: Layout) -> bool:
+    """Return whether the sheet has a header with all these names."""
     try:
-        header = Lookup("column", map(label, grid[find_header(grid[:ROWS_SEARCHED], wanted, layout)]))
+        header = Lookup("column", map(label, grid[find_header(grid[:ROWS_SEARCHED], expected, layout)]))
     except InputError:
         return False
-    return all(name in header for name in wanted)
+    return all(name in header for name in expected)
