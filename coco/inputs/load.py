@@ -8,7 +8,7 @@ from coco.errors import InputError
 from coco.graph import Graph
 from coco.inputs.clean.constants import drop_constants, note_constant_contexts
 from coco.inputs.clean.copies import drop_copied_contexts, handle_shared_values
-from coco.inputs.clean.counters import keep_drifting_counters
+from coco.inputs.clean.counters import keep_drifting_counters, only_numbers_rows
 from coco.inputs.clean.dummies import merge_dummies
 from coco.inputs.clean.gaps import drop_empty_rows, keep_complete_rows, note_gaps
 from coco.inputs.clean.options import ColumnOptions
@@ -145,6 +145,8 @@ def _check_what_is_left(
     if hidden:
         table.notes.append(f"Hidden on request: {quoted(hidden)}.")
     accounted_for = {*options.used, *hidden, options.time, table.cluster_column}
+    unused = [name for name in raw.columns if name not in accounted_for]
+    accounted_for.update(name for name in unused if only_numbers_rows(table, name, raw.cells[name]))
     left_out = [name for name in raw.header if name not in accounted_for] + table.possible_causes
     if left_out:
         table.notes.append(

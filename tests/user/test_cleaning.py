@@ -360,8 +360,10 @@ def test_numbering_a_sorted_table_makes_no_cause(frame):
     assert clean(table)[0].variables == ("a", "b", "c")
 
 
-def test_a_column_that_is_not_chosen_is_named_as_a_possible_cause(frame):
-    assert "so 'c' may be behind" in clean(frame, choose=lambda *_: ["a", "b"])[1]
+def test_a_counter_that_is_not_chosen_is_a_possible_cause_only_if_something_drifts(frame):
+    table, question = frame.assign(row=range(180)), {"choose": lambda *_: ["a", "b"]}
+    assert "so 'c' may be behind" in clean(table, **question)[1]
+    assert "so 'c' and 'row' may be behind" in clean(table.assign(a=table.a + table.row / 10), **question)[1]
 
 
 @pytest.fixture

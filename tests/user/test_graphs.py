@@ -110,6 +110,7 @@ def test_no_edges_is_not_no_graph(frame, tmp_path):
         ("digraph { a -> }", "not valid DOT"),
         ("graph [ node [ id", "not valid GML"),
         ("<graphml><graph", "not valid GraphML"),
+        ("a -> b", "such as 'dag { a -> b }'"),
         ("absent.csv", "no file absent.csv"),
     ],
 )

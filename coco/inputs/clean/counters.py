@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from coco.arrays import Floats
+from coco.inputs.clean.columns import holds_objects
+from coco.inputs.clean.numbers import read_numbers
 from coco.inputs.clean.table import WorkingTable
 from coco.stats.groups import differing_variables
 
@@ -60,6 +63,15 @@ def keep_drifting_counters(
         else:
             table.leave_out(name, f"{what}, and no variable changes along it")
     return causes
+
+
+def only_numbers_rows(table: WorkingTable, name: str, cells: pd.Series) -> bool:
+    """Return whether a column that is not in the table is a counter along which nothing drifts."""
+    if holds_objects(cells):
+        return False
+    column = read_numbers({name: cells}, ".")[name][table.rows]
+    trial = replace(table, columns={**table.columns, name: column}, notes=[], exogenous=[])
+    return _is_counter(trial, name) and not keep_drifting_counters(trial, [name], named=())
 
 
 def _is_counter(table: WorkingTable, name: str) -> bool:

@@ -102,6 +102,8 @@ def _parse(source: Any, variables: Sequence[str]) -> ParsedGraph:
 def _parse_text_or_file(source: str | os.PathLike[str]) -> ParsedGraph:
     """Read a graph's text, or a file that holds such text or a table."""
     parsed = parse_graph(source) if isinstance(source, str) else None
+    if parsed is None and isinstance(source, str) and "->" in source and not Path(source).suffix:
+        raise InputError(f"Write a graph as dagitty text, such as 'dag {{ a -> b }}', not {source!r:.60}.")
     if parsed is None and Path(source).suffix.lower() not in (*WORKBOOKS, *PARQUET):
         from coco.inputs.read.delimited import read_text
 

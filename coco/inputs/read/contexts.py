@@ -140,7 +140,10 @@ def _labels_by_row(context: Any, source: Any, rows: int) -> pd.Series:
     if indexed and labels.index.is_unique and source.index.isin(labels.index).all():
         labels = labels.reindex(source.index)
     if len(labels) != rows:
-        raise InputError(f"There are {len(labels):,} context labels for {counted(rows, 'row')}.")
+        raise InputError(
+            f"There are {len(labels):,} context labels for {counted(rows, 'row')}. "
+            "Give the name of one column, or one label for each row."
+        )
     return labels
 
 
