@@ -2,12 +2,14 @@
 
 import argparse
 import csv
+import inspect
 import logging
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 import coco
 from coco.inputs.methods import method_names
@@ -35,42 +37,13 @@ def main(argv: list[str]) -> int:
     from coco.outputs.folder import RESULT_FILES, check_free
     from coco.outputs.terminal import caveats
     from coco.parallel import progress_log
-    from experiments.harness.config.catalogue import load_method
 
     if options.out:
         inputs = filter(None, [*options.tables, options.graph and _path(options.graph), options.targets])
         check_free(options.out, RESULT_FILES, overwrite=options.overwrite, inputs=inputs)
     progress_log.setLevel(logging.WARNING if options.quiet else logging.INFO)
-    layout = coco.Layout(
-        options.sheet, options.header_row, options.separator, options.decimal, options.encoding
-    )
     with _contained():
-        result = coco.detect(
-            options.tables if len(options.tables) > 1 else options.tables[0],
-            options.context,
-            options.graph,
-            load_method(options.method, **parse_settings(options.set)),
-            treatment=options.treatment,
-            outcome=options.outcome,
-            adjust=options.adjust,
-            instrument=options.instrument,
-            randomised=options.randomised,
-            tiers=options.tiers,
-            partial=options.partial,
-            targets=options.targets,
-            cluster=options.cluster,
-            time=options.time,
-            independent=options.independent,
-            columns=options.columns or None,
-            exclude=options.exclude,
-            hide=options.hide,
-            keep=options.keep,
-            categorical=options.categorical,
-            missing=options.missing,
-            layout=layout,
-            seed=options.seed,
-            jobs=options.jobs,
-        )
+        result = coco.detect(**_arguments(options))
     if options.json and caveats(result):
         print(caveats(result), file=sys.stderr)
     if options.out:
@@ -79,6 +52,21 @@ def main(argv: list[str]) -> int:
     if options.out:
         print(f"\nWrote {', '.join(RESULT_FILES)} to {options.out}", file=sys.stderr)
     return 0
+
+
+def _arguments(options: argparse.Namespace) -> dict[str, Any]:
+    """Return the arguments of `coco.detect`. Most are the options of the same names."""
+    from experiments.harness.config.catalogue import load_method
+
+    parameters = inspect.signature(coco.detect).parameters
+    arguments = {name: value for name, value in vars(options).items() if name in parameters}
+    arguments["table"] = options.tables if len(options.tables) > 1 else options.tables[0]
+    arguments["method"] = load_method(options.method, **parse_settings(options.set))
+    arguments["columns"] = options.columns or None
+    arguments["layout"] = coco.Layout(
+        options.sheet, options.header_row, options.separator, options.decimal, options.encoding
+    )
+    return arguments
 
 
 @contextmanager

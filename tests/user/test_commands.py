@@ -1,5 +1,6 @@
 """`coco detect` and `coco simulate`."""
 
+import inspect
 import json
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pandas as pd
 import pytest
 
 import coco
+from experiments.commands import detect
 from experiments.commands.settings import parse_settings
 from synth.eq3 import Eq3
 
@@ -54,6 +56,11 @@ def test_json_is_the_only_output_and_equals_the_librarys(study, confounded):
     assert answer["partitions"]["c"][0] == ["s0", "s3", "s6", "s9"]
     assert "'batch': it is constant" in done.err
     assert {path.suffix for path in Path("out").iterdir()} == {".csv", ".json", ".html", ".dot", ".dagitty"}
+
+
+def test_every_parameter_of_detect_has_an_option():
+    arguments = detect._arguments(detect._parser().parse_args(["data.csv"]))
+    assert set(arguments) == set(inspect.signature(coco.detect).parameters)
 
 
 def test_the_default_answer_is_in_words(study):
