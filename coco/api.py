@@ -59,21 +59,18 @@ def detect(
     Parameters
     ----------
     table : DataFrame, array or path
-        Or a list or dictionary with one of them for each context.
+        The data. A list or dictionary gives one table for each context.
     context : str or array, optional
-        The name of the column that holds each row's context, or the labels themselves.
-    graph : optional
-        (source, target) pairs, a file or DataFrame of them, an adjacency DataFrame, a networkx or
-        causal-learn graph, or dagitty or DOT text. An edge given both ways is undirected. None means that
-        the graph is unknown, and an empty list that it has no edges.
+        The column that holds each row's context, or the labels themselves.
+    graph : list, DataFrame, graph, str or path, optional
+        (source, target) pairs, an adjacency table, a networkx or causal-learn graph, or dagitty or DOT text.
+        An edge given both ways is undirected. None means unknown, and [] means no edges.
     method : str or detector
-        A built-in name, such as "coco_plus", "coco" or "jci_fci", or an object such as
-        `coco.CoCoPlus(alpha=0.01)`.
+        A built-in name, such as "coco", or an object, such as `coco.CoCoPlus(alpha=0.01)`.
     treatment, outcome : str, optional
-        Test this pair alone. Only the columns that the question needs become variables.
+        Test this pair alone.
     adjust : list of str, optional
-        The covariates, which must precede the treatment; an empty list means none. By default they follow
-        from the tiers and the graph.
+        The covariates, which must precede the treatment. By default they follow from the tiers and the graph.
     instrument : str, optional
         A randomised column that acts on the outcome only through the treatment.
     randomised : list of str
@@ -101,7 +98,7 @@ def detect(
     missing : list
         Values that mean "missing", such as -99.
     layout : Layout, optional
-        The sheet, header row, separator, decimal mark or encoding of an ambiguous file.
+        How to read an ambiguous file.
     seed : int
         The same seed gives the same result.
     jobs : int

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 
 class Result(ResultData):
-    """A method's answer on one table. Print it, plot it or save it. It holds none of the table's rows.
+    """A method's answer on one table, which can be printed, plotted and saved.
+
+    It holds none of the table's rows. What the method does not give is None, or an empty DataFrame.
 
     Attributes
     ----------
@@ -50,18 +52,18 @@ class Result(ResultData):
 
     @property
     def groups(self) -> list[list[str]] | None:
-        """The sets of variables that share a hidden cause. None if the method judges pairs only."""
+        """The sets of variables that share a hidden cause."""
         groups = self.detection.groups
         return None if groups is None else [list(group) for group in groups]
 
     @property
     def explanations(self) -> list[dict[str, Any]] | None:
-        """What accounts for the failed tests: kind, variables, seen and rivals. None if not given."""
+        """What accounts for the failed tests: kind, variables, seen and rivals."""
         return self._explanations(evidence=False)
 
     @property
     def question(self) -> dict[str, Any] | None:
-        """The treatment, outcome, verdict and pvalue. None if no question was asked or answered."""
+        """The treatment, outcome, verdict and pvalue."""
         answer = self.detection.question
         if answer is None:
             return None
@@ -74,7 +76,7 @@ class Result(ResultData):
 
     @property
     def context_effects(self) -> dict[str, float] | None:
-        """The share of each variable's variance that lies between contexts. None if the method gives none."""
+        """The share of each variable's variance that lies between contexts."""
         shares = self.detection.context_effects
         return None if shares is None else dict(shares)
 
