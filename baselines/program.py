@@ -39,7 +39,7 @@ class Program:
         (`variable,tier`), `{roles}` (`variable,role`) and `{targets}` (`context,target,kind`). The program
         writes `{out}` with the columns `a,b,confounded`, and optionally `score`, `pvalue` and `note`.
     needs : tuple of str
-        What it must be told: values of `coco.knowledge.Need`.
+        The background knowledge that it needs, as values of `coco.knowledge.Need`.
     parameters : dict
         Values for further placeholders.
     name : str
@@ -75,6 +75,7 @@ class Program:
         return shlex.split(self.command) if isinstance(self.command, str) else list(map(str, self.command))
 
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
+        """Write the files, run the program and return its verdicts."""
         if "context" in data.variables:
             raise InputError("A program gets the contexts as the column 'context'. Rename that variable.")
         with TemporaryDirectory(prefix="coco-") as folder:
@@ -96,7 +97,7 @@ class Program:
 
 
 def _knowledge_tables(knowledge: Knowledge) -> dict[str, list[Sequence[Any]]]:
-    """Return the rows of each file. What the method is not told has only its header."""
+    """Return the rows of each file. A file of knowledge that the method lacks has only its header."""
     graph, question = knowledge.graph, knowledge.question
     edges = [*graph.directed, *graph.undirected, *((b, a) for a, b in graph.undirected)] if graph else []
     tiers = [(name, number) for number, tier in enumerate(knowledge.tiers or (), 1) for name in tier]
@@ -141,6 +142,6 @@ def _read_verdicts(path: Path, variables: Sequence[str]) -> Detection:
 
 
 def _number(text: str) -> float | None:
-    """Return None for a missing value, as R, pandas and NumPy write one."""
+    """Return the number, or None for a missing value as R, pandas and NumPy write one."""
     number = math.nan if text.strip() in ("", "NA") else float(text)
     return None if math.isnan(number) else number

@@ -26,6 +26,24 @@ class _Version(argparse.Action):
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run a `coco` command, and return its exit status.
+
+    Parameters
+    ----------
+    argv : list of str, optional
+        The words after `coco`. The default is the command line of this process.
+
+    Returns
+    -------
+    int
+        0 for success, 1 if some of the work failed, 2 for bad input and 130 after Ctrl-C.
+
+    Examples
+    --------
+    >>> main(["simulate", "--out", "demo", "n_rows=20"])
+    Wrote data.csv, graph.csv, truth.json to demo: 5 variables, 10 contexts, 200 rows, ...
+    0
+    """
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog="coco",

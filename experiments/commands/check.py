@@ -1,4 +1,4 @@
-"""`coco check`: the contract tests, on a built-in or a user's method or generator."""
+"""`coco check`: run the contract tests on a built-in or a user's method or generator."""
 
 import argparse
 import inspect
@@ -7,13 +7,13 @@ from pathlib import Path
 
 from coco.errors import InputError
 from coco.wording import counted, listed
+from experiments.cli import FAILED
 from experiments.commands.settings import parse_settings
 from experiments.harness.config.folders import add_config_dir, import_from, search_path, use_folders
 
-BROKEN = 1
-
 
 def main(argv: list[str]) -> int:
+    """Run the command, and return its exit status."""
     arguments = _parser().parse_intermixed_args(argv)
     # Imported late, so that help and usage errors come at once.
     from coco.outputs.escape import for_terminal
@@ -27,24 +27,24 @@ def main(argv: list[str]) -> int:
     limits = Limits(arguments.time_limit, arguments.memory_limit)
     if catalogue.is_generator(name):
         _, generator = catalogue.generator({"use": name, **parameters})
-        results = checking.breaches(generator, generators.CHECKS, search_path(), limits)
+        results = checking.run_checks(generator, generators.CHECKS, search_path(), limits)
     else:
         method = catalogue.method(name, parameters)
-        subject = methods.Subject(method.detector, method.knowledge)
-        results = checking.breaches(subject, methods.CHECKS, search_path(), limits)
+        subject = methods.MethodUnderTest(method.detector, method.knowledge)
+        results = checking.run_checks(subject, methods.CHECKS, search_path(), limits)
     failed = 0
-    for promise, breach in results:
-        line = f"FAILED  {promise}\n        {breach}" if breach else f"ok      {promise}"
+    for requirement, problem in results:
+        line = f"FAILED  {requirement}\n        {problem}" if problem else f"ok      {requirement}"
         print(for_terminal(line), flush=True)
-        failed += bool(breach)
+        failed += bool(problem)
     print(f"{name} fails {counted(failed, 'check')}." if failed else f"{name} keeps the contract.")
-    return BROKEN if failed else 0
+    return FAILED if failed else 0
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="coco check",
-        description="Test that a method or a generator keeps the promises that experiments rely on.",
+        description="Test that a method or a generator meets the requirements that experiments rely on.",
     )
     add = parser.add_argument
     add(
@@ -66,9 +66,7 @@ def _class_in(file: Path) -> str:
         module = import_module(file.stem)
     except Exception as error:
         raise InputError(f"Cannot import {file}: {type(error).__name__}: {error}") from error
-    classes = [
-        item for item in inspect.getmembers(module, inspect.isclass) if item[1].__module__ == file.stem
-    ]
+    classes = inspect.getmembers(module, lambda item: inspect.isclass(item) and item.__module__ == file.stem)
     for kind, function in (("method", "detect"), ("generator", "sample")):
         names = [f"{file.stem}.{name}" for name, found in classes if hasattr(found, function)]
         if len(names) == 1:

@@ -1,4 +1,4 @@
-"""A generated data set as the text of its files."""
+"""The files in which `coco simulate` writes a data set."""
 
 import json
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ DATASET_FILES = ("data.csv", "graph.csv", "truth.json")
 
 
 def dataset_texts(dataset: Dataset, origin: Mapping[str, Any]) -> dict[str, str]:
-    """`origin` says how to draw the same data again."""
+    """Return the text of each file by its name. `origin` says how to draw the same data again."""
     data, truth = dataset.data, dataset.truth
     known = {
         **origin,

@@ -1,4 +1,4 @@
-"""`coco merge`: one store and one report from several."""
+"""`coco merge`: combine several stores in a new one, and write its report."""
 
 import argparse
 import sys
@@ -6,13 +6,14 @@ from pathlib import Path
 
 from coco.errors import InputError
 from coco.wording import counted
-from experiments.commands.report import INCOMPLETE
+from experiments.cli import FAILED
 
 CONFLICTS = "conflicts.csv"
 MOST_CONFLICTS_SHOWN = 10
 
 
 def main(argv: list[str]) -> int:
+    """Run the command, and return its exit status."""
     arguments = _parser().parse_args(argv)
     # Imported late, so that help and usage errors come at once.
     import pandas as pd
@@ -37,7 +38,7 @@ def main(argv: list[str]) -> int:
         print(f"{counted(len(merger.conflicts), 'conflict')}; see {out / CONFLICTS}.", file=sys.stderr)
     report = write_report(store, workers)
     print(f"Wrote {report.page}")
-    return INCOMPLETE if merger.conflicts or any(section.problem for section in report.sections) else 0
+    return FAILED if merger.conflicts or any(section.problem for section in report.sections) else 0
 
 
 def _parser() -> argparse.ArgumentParser:

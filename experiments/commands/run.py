@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from coco.errors import InputError
 from coco.wording import counted
-from experiments.commands.report import INCOMPLETE
-from experiments.harness.config.folders import add_config_dir, config_folders, use_folders
+from experiments.cli import FAILED
+from experiments.harness.config.folders import add_config_dir, config_files, config_folders, use_folders
 
 if TYPE_CHECKING:
     from experiments.report.build import Report
@@ -31,6 +31,7 @@ COLUMNS_OF_A_LOG = 160  # where the output is no terminal
 
 
 def main(argv: list[str]) -> int:
+    """Run the command, and return its exit status."""
     arguments = _parser().parse_intermixed_args(argv)
     folders = use_folders(arguments.config_dir)
     # Imported late, so that help and usage errors come at once.
@@ -54,8 +55,6 @@ def main(argv: list[str]) -> int:
         raise InputError("A sweep has one out= folder, where its points are combined.")
     folder = _default_folder(overrides) if first.out is None else Path(str(first.out))
     plan = plan_of(experiments, catalogue, shlex.join(["coco", "run", *argv]), Store(folder).code_keys())
-    for experiment in experiments:
-        plan.check_used(experiment)
     launcher = launch.chosen_launcher(overrides, arguments.multirun)
     store = Store.create(folder, [launch.LAUNCHER_FOLDER, *map(file_name, plan.manifests)])
     store.save_manifests(plan.manifests, plan.fingerprints.codes.values())
@@ -67,23 +66,21 @@ def main(argv: list[str]) -> int:
     store.save_manifests(plan.manifests, ())  # another command may have put its own there meanwhile
 
     report = write_report(store, worker_count(first.jobs))
-    _show(report, list(plan.manifests))
+    _print_summary(report, list(plan.manifests))
     lacking = len({key for job in plan.jobs.values() for key in job.runs} - store.finished())
     if lacking:
-        print(
-            f"{counted(lacking, 'run')} failed; see failures.csv. The same command retries them.",
-            file=sys.stderr,
-        )
+        advice = "The same command retries them."
+        print(f"{counted(lacking, 'run')} failed; see failures.csv. {advice}", file=sys.stderr)
     print(f"Wrote {report.page}")
     undrawn = any(section.problem for section in report.sections if section.name in plan.manifests)
-    return INCOMPLETE if lacking or undrawn else 0
+    return FAILED if lacking or undrawn else 0
 
 
 def _parser() -> argparse.ArgumentParser:
     lists = []
     for kind in ("experiment", "method", "generator"):
-        names = {path.stem for folder in config_folders() for path in (folder / kind).glob("*.yaml")}
-        lists.append(textwrap.fill(f"{kind}s: {', '.join(sorted(names))}", 100, subsequent_indent="  "))
+        names = config_files(kind, config_folders())
+        lists.append(textwrap.fill(f"{kind}s: {', '.join(names)}", 100, subsequent_indent="  "))
     parser = argparse.ArgumentParser(
         prog="coco run",
         usage="coco run [-m] experiment=NAME [key=value ...]",
@@ -105,7 +102,7 @@ def _default_folder(overrides: list[str]) -> Path:
     return Path("results", re.sub(r"[^\w-]+", "_", names[-1]))
 
 
-def _show(report: "Report", names: list[str]) -> None:
+def _print_summary(report: "Report", names: list[str]) -> None:
     """Print a single experiment's first table if it fits on the screen, and otherwise its summary."""
     from coco.outputs.escape import for_terminal
 

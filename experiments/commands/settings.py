@@ -1,4 +1,7 @@
-"""`key=value` words on the command line."""
+"""Reading the `key=value` words of `coco detect`, `coco simulate` and `coco check`.
+
+Hydra's parser is not used for them, since it refuses a name such as Größe and reads 1_2 as twelve.
+"""
 
 import re
 from collections.abc import Sequence

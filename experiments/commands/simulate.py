@@ -1,4 +1,4 @@
-"""`coco simulate`: one synthetic data set, as the files that `coco detect` reads."""
+"""`coco simulate`: write one synthetic data set, as the files that `coco detect` reads."""
 
 import argparse
 from pathlib import Path
@@ -20,6 +20,7 @@ example:
 
 
 def main(argv: list[str]) -> int:
+    """Run the command, and return its exit status."""
     options = _parser().parse_intermixed_args(argv)
     # Imported late, so that help and usage errors come at once.
     from numpy.random import default_rng

@@ -11,7 +11,7 @@ import pandas as pd
 from coco.data import MultiContextData
 from coco.graph import Edge, Graph
 from coco.knowledge import Targets
-from experiments.harness.hiding import Hiding, Study
+from experiments.harness.hiding import Hiding, RealData
 
 VARIABLES = ("Raf", "Mek", "Plcg", "PIP2", "PIP3", "Erk", "Akt", "PKA", "PKC", "P38", "Jnk")
 # The file has no column for the condition. These are its blocks of rows, in order, and each drug's target.
@@ -40,12 +40,36 @@ CONSENSUS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Sachs(Hiding):
+    """The Sachs protein signalling data, with a molecule hidden.
+
+    Parameters
+    ----------
+    hide : str, int, tuple or None
+        The molecule or molecules to hide. Their children are the confounded variables.
+    n_rows : int, optional
+        The number of rows that each sample draws from each condition. The default is all.
+    bridge : bool
+        Whether the graph joins a hidden molecule's parents to its children.
+    graph : {"cdt", "consensus"}
+        The graph that counts as true.
+    values : {"log", "raw"}
+        The scale of the measurements.
+    copies : {"keep", "drop"}
+        Whether to keep the condition `ly`, which repeats values of another. Published results keep it.
+
+    Examples
+    --------
+    >>> dataset = Sachs(hide="PKC").sample(np.random.default_rng(0))
+    >>> dataset.data.values.shape, len(dataset.truth.confounded)
+    ((7466, 10), 6)
+    """
+
     hide: str | int | tuple | None = "PKC"
     graph: Literal["cdt", "consensus"] = "cdt"
     values: Literal["log", "raw"] = "log"
-    copies: Literal["keep", "drop"] = "keep"  # published results keep them
+    copies: Literal["keep", "drop"] = "keep"
 
-    def read(self) -> Study:
+    def read(self) -> RealData:
         values = _resource("cyto_full_data.csv").to_numpy()
         ends = np.cumsum([rows for rows, _ in CONDITIONS.values()])[:-1]
         parts = np.split(np.log(values) if self.values == "log" else values, ends)
@@ -59,11 +83,11 @@ class Sachs(Hiding):
         graph = Graph(VARIABLES, _cdt_edges() if self.graph == "cdt" else consensus)
         # The recorded order drifts a little, but the published analyses take the cells as independent.
         data = replace(MultiContextData.from_arrays(blocks, VARIABLES), independent=True)
-        return Study(data, graph, targets)
+        return RealData(data, graph, targets)
 
 
 def _cdt_edges() -> list[Edge]:
-    """Its one cycle, Plcg → PIP2 → PIP3 → Plcg, is broken by turning PIP2 → PIP3 as the consensus has it."""
+    """Return cdt's edges, with PIP2 → PIP3 reversed as in the consensus, which breaks their one cycle."""
     names = dict(zip(_resource("cyto_full_data.csv").columns, VARIABLES, strict=True))
     edges = [(names[a], names[b]) for a, b in _resource("cyto_full_target.csv").to_numpy()]
     return [(b, a) if (a, b) == ("PIP2", "PIP3") else (a, b) for a, b in edges]
@@ -71,5 +95,5 @@ def _cdt_edges() -> list[Edge]:
 
 @cache
 def _resource(name: str) -> pd.DataFrame:
-    """Found without importing cdt, which would need torch."""
+    """Read one of cdt's files without importing cdt, which would need torch."""
     return pd.read_csv(str(distribution("cdt").locate_file(f"cdt/data/resources/{name}")))

@@ -1,6 +1,8 @@
+import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from importlib import import_module, invalidate_caches
@@ -83,6 +85,9 @@ class Desk:
         log = self.folder / "calls"
         return [int(line) for line in log.read_text().split()] if log.exists() else []
 
+    def temporary_folders(self):
+        return list(Path(os.environ["TMPDIR"]).glob("coco-*"))
+
     def has_ended(self, pid):
         with suppress(psutil.NoSuchProcess):
             return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
@@ -96,11 +101,13 @@ class Desk:
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
+def desk(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     monkeypatch.setenv("SPECIMENS", str(tmp_path))
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("temporary")))
+    monkeypatch.setattr(tempfile, "tempdir", os.environ["TMPDIR"])
     monkeypatch.setattr(sys, "path", list(sys.path))
     for package in map(import_module, PACKAGES):
         monkeypatch.setattr(package, "__path__", list(package.__path__))

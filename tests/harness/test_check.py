@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from experiments.harness.check import checking, methods
-from experiments.harness.config.catalogue import Catalogue, names
+from experiments.harness.config.catalogue import Catalogue
 
 PAGE = (Path(__file__).parents[2] / "docs/adding-a-method.md").read_text(encoding="utf-8")
-BUILT_IN = [name for name in names("method") if "rivals" not in Catalogue().files("method")[name].read_text()]
+BUILT_IN = [name for name, file in Catalogue().files("method").items() if "rivals" not in file.read_text()]
 
 
 def documented_files():
@@ -18,8 +18,11 @@ def documented_files():
 
 def broken_by(name):
     method = Catalogue().method(name, {})
-    subject = methods.Subject(method.detector, method.knowledge)
-    outcomes = {check.__name__: checking.Probe(check, deepcopy(subject))(None) for check in methods.CHECKS}
+    subject = methods.MethodUnderTest(method.detector, method.knowledge)
+    outcomes = {
+        check.__name__.removeprefix("_check_"): checking.RunCheck(check, deepcopy(subject))(None)
+        for check in methods.CHECKS.values()
+    }
     return {name: outcome["message"] for name, outcome in outcomes.items() if "message" in outcome}
 
 
@@ -31,15 +34,15 @@ def test_built_in_methods_keep_the_contract(name):
 @pytest.mark.parametrize(
     ("name", "check"),
     [
-        ("GlobalRandom", "repeats"),
-        ("Subsamples", "repeats"),
-        ("Remembers", "forgets"),
-        ("Scribbles", "leaves_input_alone"),
-        ("ReadsNames", "ignores_names"),
-        ("NeedsThree", "copes"),
+        ("GlobalRandom", "randomness"),
+        ("Subsamples", "randomness"),
+        ("Remembers", "stateless"),
+        ("Scribbles", "input_unchanged"),
+        ("ReadsNames", "renaming"),
+        ("NeedsThree", "edge_cases"),
     ],
 )
-def test_each_check_catches_its_breach_and_no_other(desk, name, check):
+def test_each_check_catches_its_fault_and_no_other(desk, name, check):
     assert list(broken_by(f"mine.{name}")) == [check]
 
 

@@ -100,6 +100,7 @@ def test_dask_gives_the_same_results_and_limits_though_a_worker_is_killed(desk, 
         limited = ("methods=[mine.Hangs]", "repetitions=1", "time_limit=1", "out=limited", dask)
         assert desk.coco(*desk.sweep(*limited)) == 1
         assert list(desk.csv("limited/results.csv")["status"]) == ["timeout"]
+        desk.wait_until(lambda: not desk.temporary_folders())
 
 
 def test_a_cluster_of_one_thread_is_used_and_a_task_that_it_gives_up_on_ends_the_command(desk):

@@ -40,22 +40,23 @@ def test_each_failure_is_a_row_that_is_shown_counted_and_retried(desk, capfd):
     assert set(desk.csv()["status"]) == {"ok"}
     assert desk.csv()["auroc"].nunique() == 1  # the data made again after a crash was the same
     assert len(desk.calls()) == 1
-    assert not (desk.folder / "out/failures.csv").exists()
+    assert not (desk.folder / "out/failures.csv").exists() and not desk.temporary_folders()
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
-def test_an_interrupted_command_leaves_no_worker_and_goes_on(desk, sent, status):
+def test_an_interrupted_command_leaves_no_worker_and_no_files_and_goes_on(desk, sent, status):
     desk.write("stall", "")
     process = desk.start(
         *desk.sweep(*LOGGED), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     )
     desk.wait_until(lambda: len(desk.calls()) == 4 and len(Store.open(desk.folder / "out").finished()) == 3)
+    assert desk.temporary_folders()
 
     process.send_signal(sent)
 
     assert "Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == status
-    desk.wait_until(lambda: desk.has_ended(desk.calls()[-1]))
+    desk.wait_until(lambda: desk.has_ended(desk.calls()[-1]) and not desk.temporary_folders())
     assert desk.outputs()[0].count(",missing,") == 5
     (desk.folder / "stall").unlink()
     desk.compute(*LOGGED)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from coco.errors import InputError
-from experiments.harness.config.catalogue import Catalogue, names
+from experiments.harness.config.catalogue import Catalogue
 
 NAMED = """
 class Named:
@@ -120,10 +120,10 @@ def test_names_stay_names(desk):
         desk.plan(*overrides, "generator.hide=1e3", small=False)
 
 
-def test_a_method_is_left_out_of_a_panel_that_tells_it_too_little(desk):
-    panels = "{blind: {set: {method.knowledge: none}}, told: {set: {method.knowledge: dag}}}"
+def test_a_method_is_left_out_of_a_panel_that_gives_it_too_little(desk):
+    panels = "{blind: {set: {method.knowledge: none}}, informed: {set: {method.knowledge: dag}}}"
     desk.write("conf/experiment/tracks.yaml", f"# @package _global_\nmethods: [coco]\npanels: {panels}")
-    assert settings(desk.plan(experiment="tracks"), "panel", "knowledge") == [("told", "dag")]
+    assert settings(desk.plan(experiment="tracks"), "panel", "knowledge") == [("informed", "dag")]
     with pytest.raises(InputError, match="coco needs more than knowledge=none"):
         desk.plan("only=[blind]", experiment="tracks")
 
@@ -144,8 +144,14 @@ def test_a_changed_setting_shares_no_run(desk, change):
 
 
 def test_what_cannot_change_a_result_changes_no_run(desk):
-    idle = ("method.flag_rate=0.5", "generator.n_latents=1", "method.label=Coin", "time_limit=5", "jobs=2")
-    assert keys(desk.plan("methods=[random]")) == keys(desk.plan("methods=[random]", *idle))
+    harmless = (
+        "method.flag_rate=0.5",
+        "generator.n_latents=1",
+        "method.label=Coin",
+        "time_limit=5",
+        "jobs=2",
+    )
+    assert keys(desk.plan("methods=[random]")) == keys(desk.plan("methods=[random]", *harmless))
 
 
 def test_more_methods_and_repetitions_compute_only_what_is_new(desk):
@@ -190,7 +196,7 @@ def test_a_suite_hands_its_size_to_its_parts_where_null_drops_a_case(desk):
     assert settings(plan, "case") == [("a",)] and len(keys(plan)) == 2
 
 
-def test_a_typed_value_replaces_a_list_and_renames_a_case_that_it_overrides(desk):
+def test_a_value_on_the_command_line_replaces_a_list_and_renames_a_case_that_it_overrides(desk):
     panel = "{cases: {two: {n_latents: 2}}, zip: {n_variables: [4, 5], observed_shifts: [0, 1]}}"
     desk.write("conf/experiment/own.yaml", f"# @package _global_\nmethods: [random]\npanels: {{p: {panel}}}")
     plan = desk.plan("generator.n_latents=1", "generator.n_variables=6", experiment="own")
@@ -205,4 +211,4 @@ def test_the_shipped_suites_can_be_planned(desk):
         for suite in ("quick", "reference")
         for name in desk.plan("size=quick", experiment=suite, small=False).manifests
     }
-    assert {"contexts", "real_sachs", "fig2", "kci"} <= planned <= set(names("experiment"))
+    assert {"contexts", "real_sachs", "fig2", "kci"} <= planned <= set(Catalogue().files("experiment"))

@@ -113,6 +113,19 @@ def test_a_file_edited_after_the_command_started_fails_the_run(desk):
     assert status == "error" and "helper.py differs" in message
 
 
+def test_each_script_that_is_edited_after_the_command_started_fails_its_own_run(desk):
+    for name in "ab":
+        desk.write(f"{name}.sh", 'echo a,b,confounded > "$1"')
+        desk.write(f"conf/method/{name}.yaml", f"command: sh {name}.sh {{out}}")
+    plan, store = desk.plan("methods=[a,b]", "repetitions=1"), Store.create(desk.folder / "out")
+    desk.write("b.sh", 'echo a,b,confounded,score > "$1"')
+
+    compute(plan, store, jobs=1)
+
+    first, second = store.select("SELECT message FROM runs ORDER BY rowid")
+    assert first == (None,) and "b.sh differs" in second[0]
+
+
 def test_the_key_covers_the_project_but_not_its_reports():
     names = set(fingerprint.project_files())
     assert {"synth/eq3.py", "coco/metrics.py", "experiments/harness/worker/tasks.py"} <= names
@@ -132,22 +145,22 @@ def test_any_installed_version_counts_and_a_worker_must_have_those_that_it_uses(
 
 
 @pytest.mark.parametrize(
-    "damage",
+    "statements",
     [
         "UPDATE runs SET scores = '{\"f1\": ' WHERE rowid = 1",
         "UPDATE runs SET seconds = 'soon', output = CAST(x'ff' AS TEXT) WHERE rowid = 1",
         "UPDATE datasets SET truth = '{}' WHERE rowid = 1; UPDATE experiments SET layout = '[]'",
     ],
 )
-def test_a_damaged_value_is_a_message_and_is_computed_again(desk, capsys, damage):
+def test_a_corrupt_value_is_a_message_and_is_computed_again(desk, capsys, statements):
     words = ("methods=[mine.Logged]", "repetitions=2")
     desk.compute(*words)
     whole = desk.outputs()
     with closing(sqlite3.connect(desk.folder / "out/results.sqlite")) as connection:
-        connection.executescript(damage)
+        connection.executescript(statements)
 
     assert desk.coco("report", "out") == 2
-    assert "is damaged, in column" in capsys.readouterr().err
+    assert "is corrupt, in column" in capsys.readouterr().err
     desk.compute(*words)
     assert desk.outputs() == whole and len(desk.calls()) == 3
 

@@ -1,4 +1,4 @@
-"""What methods are told, and how their parameters are chosen."""
+"""The knowledge that methods are given, and how their parameters are chosen."""
 
 import json
 
@@ -7,7 +7,7 @@ import pytest
 from experiments.harness.store import Store
 from experiments.report.section import load_section
 
-TOLD = """
+INFORMED = """
 from dataclasses import replace
 from coco.knowledge import Need, Question
 from mine import Plain
@@ -48,10 +48,10 @@ class Levels:
 TUNED = ("methods=[levels]", "repetitions=3", "grid.n_latents=[0,1]", "tuning.repetitions=2")
 
 
-def test_a_method_is_told_the_order_or_the_roles_that_it_needs(desk):
-    desk.write("told.py", TOLD)
+def test_a_method_is_given_the_order_or_the_roles_that_it_needs(desk):
+    desk.write("informed.py", INFORMED)
     rows = desk.compute(
-        "generator=told.Trial", "methods=[told.Order,told.Roles]", "repetitions=1", small=False
+        "generator=informed.Trial", "methods=[informed.Order,informed.Roles]", "repetitions=1", small=False
     )
     section = load_section("out", "sweep")
     order, roles = (section.prediction(run).notes[0] for run in rows["run"])
@@ -61,7 +61,7 @@ def test_a_method_is_told_the_order_or_the_roles_that_it_needs(desk):
     assert question is None and roles.startswith("(None, Question(treatment='X1', outcome='X2'")
     edges = section.truth(rows["dataset"][0]).graph.edges
     assert edges and all(tiers.index((a,)) < tiers.index((b,)) for a, b in edges)
-    assert list(desk.compute("methods=[told.Roles]", "repetitions=1")["status"]) == ["refused"]
+    assert list(desk.compute("methods=[informed.Roles]", "repetitions=1")["status"]) == ["refused"]
 
 
 @pytest.fixture

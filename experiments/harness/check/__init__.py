@@ -1,1 +1,1 @@
-"""What `coco check` tests: the promises of methods and generators that experiments rely on."""
+"""The contract tests of `coco check`: what experiments require of every method and generator."""

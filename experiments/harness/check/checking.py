@@ -1,8 +1,8 @@
-"""Running checks in worker processes, so that a hang or a crash is a finding too."""
+"""Running checks in worker processes, so that a hang or a crash fails a check too."""
 
 import pickle
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,14 +11,14 @@ import numpy as np
 from coco.detector import ContractError
 from experiments.harness.config.experiment import Limits
 from experiments.harness.worker.supervisor import Outcome, Worker
-from experiments.harness.worker.tasks import Task, Workspace, stream
+from experiments.harness.worker.tasks import Task, Workspace, seeded_rng
 
-Check = Callable[[Any], str | None]  # its docstring states the promise, and it raises ContractError
+Check = Callable[[Any], str | None]  # it raises ContractError where its requirement is not met
 
 
 @dataclass(frozen=True)
-class Probe(Task):
-    """One check of one method or generator."""
+class RunCheck(Task):
+    """Runs one check on a method or a generator."""
 
     check: Check
     subject: Any
@@ -30,26 +30,27 @@ class Probe(Task):
             return {"status": "broken", "message": str(error)}
 
 
-def breaches(
-    subject: Any, checks: Sequence[Check], folders: list[str], limits: Limits
+def run_checks(
+    subject: Any, checks: Mapping[str, Check], folders: list[str], limits: Limits
 ) -> Iterator[tuple[str, str | None]]:
-    """Yield each promise, with how the subject breaks it or None.
+    """Yield each requirement, with how the method or generator fails it, or else with None.
 
     The first check returns the subject's output as text. If that one fails, no other is run.
     """
 
     def outcome(worker: Worker, check: Check) -> Outcome:
-        return worker.call(pickle.dumps(Probe(check, subject)), None, limits)
+        return worker.call(pickle.dumps(RunCheck(check, subject)), None, limits)
 
+    (first_requirement, first_check), *others = checks.items()
     worker, other = Worker(folders, hash_seed=0), Worker(folders, hash_seed=1)
     try:
-        first = outcome(worker, checks[0])
-        yield str(checks[0].__doc__), first.get("message")
+        first = outcome(worker, first_check)
+        yield first_requirement, first.get("message")
         if first["status"] != "ok":
             return
-        for check in checks[1:]:
-            yield str(check.__doc__), outcome(worker, check).get("message")
-        differs = outcome(other, checks[0]).get("output") != first["output"]
+        for requirement, check in others:
+            yield requirement, outcome(worker, check).get("message")
+        differs = outcome(other, first_check).get("output") != first["output"]
         advice = "The answer differs. Look for hash(), a loop over a set, or an unseeded generator."
         yield "Gives the same answer in another process", advice if differs else None
     finally:
@@ -64,10 +65,10 @@ def require(holds: bool, otherwise: str) -> None:
 
 
 def require_own_randomness(call: Callable[[], Any]) -> None:
-    """Call twice under different global seeds. Seeding a global generator from `rng` is allowed."""
+    """Raise ContractError if the call draws from a global generator that it has not seeded from `rng`."""
     results, states_before, states_after = [], [], []
     for seed in (0, 1):
-        stream(seed, 0)
+        seeded_rng(seed, 0)
         states_before.append(_global_states())
         results.append(call())
         states_after.append(_global_states())

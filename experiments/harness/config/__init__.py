@@ -1,1 +1,1 @@
-"""From the command line and YAML files to checked experiments, methods and generators."""
+"""Reads the command line and the YAML files into checked experiments, methods and generators."""

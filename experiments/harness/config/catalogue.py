@@ -1,4 +1,4 @@
-"""From a name in conf/method or conf/generator, or a user's `module.Class`, to an object."""
+"""Building the method or generator that a name in `conf`, or a user's `module.Class`, stands for."""
 
 import pickle
 import re
@@ -12,9 +12,9 @@ from omegaconf import OmegaConf
 from coco.detector import Detector
 from coco.errors import InputError, require_choice, unknown_name
 from coco.knowledge import Need
-from experiments.harness.config.factory import Factory, conform, locate, parameters
-from experiments.harness.config.folders import config_folders
-from experiments.harness.config.groups import as_input_error, group_option, plain
+from experiments.harness.config.factory import Factory, convert, locate, parameters
+from experiments.harness.config.folders import config_files, config_folders
+from experiments.harness.config.groups import as_input_error, group_option
 
 if TYPE_CHECKING:
     from synth.dataset import DataGenerator
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Spec = dict[str, Any]  # `use` names another spec or a class; the other keys are arguments
 
 PROGRAM = "baselines.program.Program"
+# The keys of a method that are not its parameters.
 RESERVED = {"label": str, "colour": str, "knowledge": str, "oracle": bool, "chance": bool, "tune": dict}
 KNOWLEDGE = {  # from less to more, in words that follow "Given"
     "none": "no graph",
@@ -34,17 +35,18 @@ KNOWLEDGE = {  # from less to more, in words that follow "Given"
     "dag_reversed_edge": "the DAG with an edge reversed",
 }
 DAGS = [kind for kind in KNOWLEDGE if kind.startswith("dag")]
-MET_BY = {Need.QUESTION: ["roles"], Need.TIERS: ["order"], Need.CLASS: ["class", *DAGS], Need.DAG: DAGS}
+SUFFICIENT = {Need.QUESTION: ["roles"], Need.TIERS: ["order"], Need.CLASS: ["class", *DAGS], Need.DAG: DAGS}
 
 
 class UnmetNeedError(InputError):
-    """A method is told less than it needs."""
+    """A method is given less background knowledge than it needs."""
 
 
 @dataclass(frozen=True)
 class Method:
-    """A detector, what it is told, how it is shown, and the values among which tuning chooses."""
+    """A detector, with its background knowledge, its style in reports and the values that tuning tries."""
 
+    name: str
     factory: Factory
     detector: Detector
     knowledge: str
@@ -64,17 +66,15 @@ class Catalogue:
 
     def files(self, kind: str) -> dict[str, Path]:
         """Return the YAML files of one config group, by name."""
-        found = (path for folder in reversed(self.folders) for path in (folder / kind).glob("*.yaml"))
-        return dict(sorted({path.stem: path for path in found}.items()))
+        return config_files(kind, self.folders)
 
     def resolve(self, kind: str, spec: Mapping[str, Any], seen: tuple[str, ...] = ()) -> Spec:
         """Follow `use` until it names a class, and return the merged spec."""
         spec = {"use" if key == "_target_" else key: value for key, value in spec.items()}
         name = spec.pop("use", PROGRAM if "command" in spec else None)
         if not isinstance(name, str):
-            raise InputError(
-                f"The {kind} {seen[-1] if seen else spec} needs `_target_: module.Name` or `use`."
-            )
+            culprit = seen[-1] if seen else spec
+            raise InputError(f"The {kind} {culprit} needs `_target_: module.Name` or `use`.")
         if "." in name:
             return spec | {"use": name}
         if name in seen:
@@ -104,9 +104,9 @@ class Catalogue:
         spec = self.resolve("method", {"use": name, **changes})
         if changes.get("use", name) != name and "label" not in changes:
             spec.pop("label", None)
-        shown = {key: conform(key, spec.pop(key), kind) for key, kind in RESERVED.items() if key in spec}
-        if not re.fullmatch("#[0-9a-fA-F]{6}", shown.get("colour", "#000000")):
-            raise InputError(f"colour must be written as '#RRGGBB', not {shown['colour']!r}.")
+        extras = {key: convert(key, spec.pop(key), kind) for key, kind in RESERVED.items() if key in spec}
+        if not re.fullmatch("#[0-9a-fA-F]{6}", extras.get("colour", "#000000")):
+            raise InputError(f"colour must be written as '#RRGGBB', not {extras['colour']!r}.")
         factory = self.factory("method", _program_spec(name, spec) if spec["use"] == PROGRAM else spec)
         detector = factory.build()
         if not isinstance(detector, Detector):
@@ -115,10 +115,10 @@ class Catalogue:
             pickle.dumps(detector)
         except Exception as error:
             raise InputError(f"{name} cannot be pickled, so no worker can get it: {error}") from error
-        shown.setdefault("label", detector.name if "." in name else name)
-        shown["knowledge"] = _knowledge(name, detector, shown.get("knowledge"))
-        shown["oracle"] = shown.get("oracle", False) or Need.TRUTH in detector.needs
-        return Method(factory, detector, **shown)
+        extras.setdefault("label", detector.name if "." in name else name)
+        extras["knowledge"] = _knowledge(name, detector, extras.get("knowledge"))
+        extras["oracle"] = extras.get("oracle", False) or Need.TRUTH in detector.needs
+        return Method(name, factory, detector, **extras)
 
     def is_generator(self, name: str) -> bool:
         """Return whether a name, or `module.Class`, stands for a generator and not for a method."""
@@ -140,7 +140,7 @@ class Catalogue:
             if name not in files:
                 raise unknown_name(kind, name, files)
             with as_input_error(f"Cannot read {files[name]}: "):
-                spec = plain(group_option(kind, name, self.folders))
+                spec = group_option(kind, name, self.folders)
                 if "label" not in OmegaConf.load(files[name]):  # it came through `defaults`
                     spec.pop("label", None)
             self._loaded[kind, name] = spec
@@ -148,18 +148,18 @@ class Catalogue:
 
 
 def _program_spec(name: str, spec: Spec) -> Spec:
-    """Gather the keys that are values for the command's placeholders."""
+    """Return a program's spec, with the values for its placeholders gathered under `parameters`."""
     own = {key: value for key, value in spec.items() if key in ("use", *parameters(locate(PROGRAM)))}
     values = {key: value for key, value in spec.items() if key not in own}
     return {"name": name} | own | {"parameters": own.get("parameters", {}) | values}
 
 
 def _knowledge(name: str, detector: Detector, chosen: str | None) -> str:
-    """Return what the method is told: the chosen knowledge, or else the least that meets its needs."""
+    """Return the chosen kind of knowledge, or else the least that meets the method's needs."""
     enough = list(KNOWLEDGE)
     for need in detector.needs:
         require_choice(f"need of {name}:", need, (option.value for option in Need))
-        enough = [kind for kind in enough if kind in MET_BY.get(need, KNOWLEDGE)]
+        enough = [kind for kind in enough if kind in SUFFICIENT.get(need, KNOWLEDGE)]
     if not enough:
         raise InputError(f"Method {name!r} may need a graph, a causal order or a question, but only one.")
     if chosen is None:

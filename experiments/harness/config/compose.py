@@ -1,4 +1,4 @@
-"""From a command line to the experiments that it asks for, through Hydra's grammar and composition."""
+"""Reading the experiments that a command line asks for, with Hydra's override parser and composition."""
 
 import math
 import re
@@ -19,12 +19,14 @@ from omegaconf import DictConfig, OmegaConf
 from coco.errors import InputError, require_choice, unknown_name
 from experiments.harness.config.catalogue import Catalogue
 from experiments.harness.config.experiment import Experiment, Tuning
-from experiments.harness.config.factory import Factory, conform, parameters
+from experiments.harness.config.factory import build_checked, convert, parameters
 from experiments.harness.config.groups import as_input_error, packaged_configs, plain, quoted, searchpath
 
 MAX_POINTS = 10_000
-KEYS = [key for key in parameters(Experiment) if key not in ("name", "typed", "swept")]
-OPEN = ("generator", "method", "grid", "panels", "compute", "quick")  # checked later, against the classes
+KEYS = [key for key in parameters(Experiment) if key not in ("name", "overrides", "swept")]
+# Any key may be set under these without Hydra's `+`. It is checked later, against the class that takes it.
+OPEN_KEYS = ("generator", "method", "grid", "panels", "compute", "quick")
+TEXT_KEYS = ("out", "data", "graph", "targets", "context")  # their values are never lists or sweeps
 WORD = re.compile(r"""\s*(?:'(?:\\.|[^'])*'|"(?:\\.|[^"])*"|[^][{}(),:'"]+)""")  # a value, or an item in one
 
 
@@ -36,17 +38,17 @@ def for_hydra(overrides: Sequence[str], folders: Sequence[Path]) -> list[str]:
         name = key.lstrip("+~")
         if not equals and not key.startswith("~"):
             raise InputError(f"Write {override!r} as key=value, such as experiment=sweep.")
-        if name.partition(".")[0] in OPEN and not key.startswith("~"):
+        if name.partition(".")[0] in OPEN_KEYS and not key.startswith("~"):
             key = "++generator.use" if name == "generator" and not value.startswith("{") else f"++{name}"
-        if name in ("out", "data", "graph", "targets", "context") and not value.startswith(("'", '"')):
-            value = value if value == "null" else quoted(value)
-        value = WORD.sub(_quoted_if_foreign, value)
+        if name in TEXT_KEYS and value != "null" and not value.startswith(("'", '"')):
+            value = quoted(value)
+        value = WORD.sub(_quoted_unless_ascii, value)
         spelt.append(f"{key}{equals}{value}")
     return [*spelt, *searchpath(folders)]
 
 
-def _quoted_if_foreign(match: re.Match[str]) -> str:
-    """Hydra's grammar takes letters beyond ASCII only in quotes."""
+def _quoted_unless_ascii(match: re.Match[str]) -> str:
+    """Return the word as Hydra's grammar takes it, which allows letters beyond ASCII only in quotes."""
     word = match[0].strip()
     return match[0] if word.isascii() or word.startswith(("'", '"')) else quoted(word)
 
@@ -72,13 +74,12 @@ def experiments_of(overrides: Sequence[str], multirun: bool, catalogue: Catalogu
         parsed = parser.parse_overrides(list(overrides))
         swept = tuple(override.key_or_group for override in parsed if override.is_sweep_override())
         if swept and not multirun:
-            advice = "Add -m to sweep them, or write a list as [a,b]."
-            raise InputError(f"{swept[0]} has several values. {advice}")
-        choices = [list(islice(_lines(override), MAX_POINTS + 1)) for override in parsed]
-        if math.prod(map(len, choices)) > MAX_POINTS:
             raise InputError(
-                f"The sweep has more than the limit of {MAX_POINTS:,} points. Write it as a grid."
+                f"{swept[0]} has several values. Add -m to sweep them, or write a list as [a,b]."
             )
+        choices = [list(islice(_alternatives(override), MAX_POINTS + 1)) for override in parsed]
+        if math.prod(map(len, choices)) > MAX_POINTS:
+            raise InputError(f"The sweep is past the limit of {MAX_POINTS:,} points. Write it as a grid.")
         sweep = Sweep(parser, swept, list(catalogue.files("experiment")))
         return [found for point in product(*choices) for found in sweep.experiments(point)]
 
@@ -94,12 +95,13 @@ class Sweep:
 
     def experiments(self, point: Sequence[str], suites: tuple[str, ...] = ()) -> Iterator[Experiment]:
         """Yield the experiment that a point names, or each of its parts."""
-        others = [line for line in point if key_of(line) != "experiment"]
-        name = next((line.partition("=")[2] for line in reversed(point) if line not in others), None)
-        if name is None:
+        others = [line for line in point if _key_of(line) != "experiment"]
+        names = [line.partition("=")[2] for line in point if _key_of(line) == "experiment"]
+        if not names:
             raise InputError(
                 f"Name an experiment, as in experiment=sweep. Choose from {', '.join(self.known)}."
             )
+        name = names[-1]
         require_choice("experiment", name, self.known)
         if name in suites:
             raise InputError(f"The experiment {name!r} is a part of itself.")
@@ -112,12 +114,14 @@ class Sweep:
             yield from self.experiments([f"experiment={part}", *inherited, *others], (*suites, name))
 
     def _config(self, name: str, lines: list[str]) -> DictConfig:
-        """Hydra takes 0.1 s to compose, so points that differ only in plain values share one composition."""
-        swept = {
-            line: self.parser.parse_override(line).value() for line in lines if key_of(line) in self.swept
-        }
-        values = {key_of(line): value for line, value in swept.items() if not isinstance(value, dict)}
-        shape = (name, *(key_of(line) if key_of(line) in values else line for line in lines))
+        """Compose a point. That takes Hydra 0.1 s, so points that differ only in plain values share it."""
+        values = {}
+        for line in lines:
+            if _key_of(line) in self.swept:
+                value = self.parser.parse_override(line).value()
+                if not isinstance(value, dict):
+                    values[_key_of(line)] = value
+        shape = (name, *(_key_of(line) if _key_of(line) in values else line for line in lines))
         if shape not in self._composed:
             self._composed[shape] = _compose(name, lines)
         config = deepcopy(self._composed[shape])
@@ -126,17 +130,18 @@ class Sweep:
         return config
 
 
-def key_of(override: str) -> str:
+def _key_of(override: str) -> str:
     """Return the key that an override sets."""
     return override.partition("=")[0].lstrip("+")
 
 
 def is_for_launcher(override: str) -> bool:
     """Return whether an override chooses or configures a launcher."""
-    return key_of(override).startswith(("hydra/launcher", "hydra.launcher"))
+    return _key_of(override).startswith(("hydra/launcher", "hydra.launcher"))
 
 
-def _lines(override: Override) -> Iterator[str]:
+def _alternatives(override: Override) -> Iterator[str]:
+    """Yield a plain override for each value of a sweep."""
     if override.value_type is ValueType.GLOB_CHOICE_SWEEP and override.key_or_group != "experiment":
         raise InputError("glob() works only for experiment=. List the names, as in generator=eq3,family.")
     if override.is_sweep_override():
@@ -149,30 +154,29 @@ def _compose(name: str, lines: list[str]) -> DictConfig:
     try:
         return compose("config", [f"experiment={name}", *lines])
     except HydraException:  # for a misspelt key, Hydra would advise adding it with a +
-        bare = compose(
-            "config", [f"experiment={name}", *(line for line in lines if line.startswith("hydra."))]
-        )
-        for key in (
-            key_of(line).partition(".")[0] for line in lines if not line.startswith(("+", "~", "hydra"))
-        ):
-            if key not in bare:
+        for_hydra_itself = [line for line in lines if line.startswith("hydra.")]
+        bare = compose("config", [f"experiment={name}", *for_hydra_itself])
+        for line in lines:
+            key = _key_of(line).partition(".")[0]
+            if key not in bare and not line.startswith(("+", "~", "hydra")):
                 hint = f"A parameter is written generator.{key} or method.{key}."
                 raise InputError(f"{unknown_name('key', key, map(str, bare))} {hint}") from None
         raise
 
 
 def _experiment(config: DictConfig, name: str, lines: Sequence[str], swept: tuple[str, ...]) -> Experiment:
+    """Return the checked experiment, with its `quick` block applied if its size asks for that."""
     OmegaConf.set_struct(config, False)
     if "experiment" in config:
         raise InputError(f"The file of experiment {name!r} must start with the line: # @package _global_")
-    keys = [key for key in map(key_of, lines) if not key.startswith(("~", "hydra"))]
-    typed = {key: plain(OmegaConf.select(config, key)) for key in keys}
+    keys = [key for key in map(_key_of, lines) if not key.startswith(("~", "hydra"))]
+    overrides = {key: plain(OmegaConf.select(config, key)) for key in keys}
     if config.size == "quick":
         repetitions = config.repetitions
         config.merge_with(config.quick)
         if isinstance(repetitions, int):
             config.repetitions = min(config.repetitions, repetitions)
-        for key, value in typed.items():
+        for key, value in overrides.items():
             OmegaConf.update(config, key, value, merge=False)
     inputs = config.pop("inputs", None) or []
     for key in map(str, config):
@@ -184,5 +188,5 @@ def _experiment(config: DictConfig, name: str, lines: Sequence[str], swept: tupl
     for key in ("methods", "metrics", "only"):
         if isinstance(values.get(key), str):
             values[key] = [values[key]]
-    values["tuning"] = Factory.checked(Tuning, conform("tuning", values["tuning"], dict)).build()
-    return Factory.checked(Experiment, values | {"name": name, "typed": typed, "swept": swept}).build()
+    values["tuning"] = build_checked(Tuning, convert("tuning", values["tuning"], dict))
+    return build_checked(Experiment, values | {"name": name, "overrides": overrides, "swept": swept})

@@ -1,8 +1,8 @@
 """A class or function with checked arguments, as a configuration describes it.
 
-Hydra's `instantiate` and OmegaConf's structured configs cannot do this. A data set's seed is a hash of the
-arguments that differ from their defaults, so 1 must become 1.0 and a list a tuple before anything is built.
-They also reject annotations such as `Literal["a", "b"]` and `str | tuple`, which generators use.
+Hydra's `instantiate` checks no types: it builds `Sachs(values="lgo", bridge="no")`. Nor does it convert them,
+and a data set's seed is a hash of the arguments, so 1 must become 1.0 and a list a tuple. OmegaConf's
+structured configs do both, but reject annotations such as `Literal["a", "b"]` and `str | tuple`.
 """
 
 import inspect
@@ -21,7 +21,6 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from coco.errors import InputError, unknown_name
 from experiments.harness.config.folders import import_from
-from experiments.harness.fingerprint.hashing import content_digest
 
 PLAIN_TYPES = {
     bool: "true or false",
@@ -37,6 +36,8 @@ PLAIN_TYPES = {
 
 @dataclass(frozen=True)
 class Factory:
+    """A class or function, with the arguments that it is to be called with."""
+
     target: Callable[..., Any]
     arguments: Mapping[str, Any]  # only those that differ from their defaults; some are factories
 
@@ -48,7 +49,7 @@ class Factory:
             if name not in known:
                 problem = unknown_name(f"parameter of {target.__name__}:", name, known)
                 raise problem if known else InputError(f"{target.__name__} takes no parameter {name!r}.")
-            value = conform(name, value, known[name].annotation)
+            value = convert(name, value, known[name].annotation)
             if type(value) is not type(known[name].default) or value != known[name].default:
                 changed[name] = value
         for name, parameter in known.items():
@@ -61,7 +62,7 @@ class Factory:
         return {name: v.build() if isinstance(v, Factory) else v for name, v in self.arguments.items()}
 
     def build(self) -> Any:
-        """Call the target. Whatever it raises is bad input."""
+        """Call the target, and turn whatever it raises into an InputError."""
         try:
             with chdir("."):  # relative paths must keep their meaning, whatever a user's code does
                 return self.target(**self.keywords())
@@ -71,10 +72,9 @@ class Factory:
             raise InputError(f"{self.target.__name__} refused its parameters: {error!r}") from error
 
     def identity(self) -> dict[str, Any]:
-        """Return what seeds and keys are made from. A file counts by `files`, not by where it lies."""
-        return {"_target_": self.target.__qualname__} | {
-            name: _identity(v) for name, v in self.arguments.items()
-        }
+        """Return the values from which seeds and keys are made. They do not say where a file lies."""
+        arguments = {name: _identity(value) for name, value in self.arguments.items()}
+        return {"_target_": self.target.__qualname__} | arguments
 
     def setting(self) -> dict[str, Any]:
         """Return every argument, defaults included, as one cell of a table each."""
@@ -96,16 +96,17 @@ class Factory:
         ]
         return list(_paths_in(values))
 
-    def files(self) -> list[str]:
-        """Return the hashes of what `paths` holds."""
-        return [content_digest(path) for path in self.paths()]
-
     def nested(self) -> Iterator["Factory"]:
         """Yield this factory and all those among its arguments."""
         yield self
         for value in self.arguments.values():
             if isinstance(value, Factory):
                 yield from value.nested()
+
+
+def build_checked(target: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
+    """Return the result of calling the target, after its arguments are checked."""
+    return Factory.checked(target, arguments).build()
 
 
 def locate(path: str) -> Callable[..., Any]:
@@ -136,10 +137,10 @@ def parameters(target: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     }
 
 
-def conform(name: str, value: Any, annotation: Any) -> Any:
+def convert(name: str, value: Any, annotation: Any) -> Any:
     """Return the value as its annotation wants it. Annotations other than plain types are not checked."""
     if isinstance(value, list):
-        value = tuple(conform(name, item, Any) for item in value)
+        value = tuple(convert(name, item, Any) for item in value)
     if isinstance(value, float) and math.isnan(value):
         raise InputError(f"{name} must not be NaN.")
     options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
@@ -168,7 +169,7 @@ def cell(value: Any) -> bool | int | float | str | None:
 
 
 def _paths_in(value: Any) -> Iterator[Path]:
-    """Any text may be a path, or a command line whose words are paths."""
+    """Yield the paths in a value. Any text may be one, or be a command line whose words are paths."""
     if isinstance(value, Path):
         yield value
     elif isinstance(value, dict | list | tuple):

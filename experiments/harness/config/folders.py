@@ -1,8 +1,8 @@
-"""Where a user's modules and YAML files are looked for: after ours, so that none can shadow them."""
+"""The folders that hold a user's modules and YAML files. They come after ours, so none can shadow them."""
 
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
 from pkgutil import extend_path
@@ -27,6 +27,12 @@ def config_folders(extra: Path | None = None) -> tuple[Path, ...]:
     return tuple(dict.fromkeys(folder.resolve() for folder in folders if folder and folder.is_dir()))
 
 
+def config_files(group: str, folders: Sequence[Path]) -> dict[str, Path]:
+    """Return the YAML files of one config group, such as `method`, by name."""
+    paths = (path for folder in reversed(folders) for path in (folder / group).glob("*.yaml"))
+    return dict(sorted({path.stem: path for path in paths}.items()))
+
+
 def add_config_dir(parser: ArgumentParser) -> None:
     """Give a command the option --config-dir."""
     parser.add_argument("--config-dir", "-cd", type=Path, metavar="DIR", help="your YAML files (./conf)")
@@ -37,9 +43,8 @@ def use_folders(config_dir: Path | None) -> tuple[Path, ...]:
     if config_dir and not config_dir.is_dir():
         raise InputError(f"--config-dir {config_dir} is not a folder.")
     folders = config_folders(config_dir)
-    import_from(
-        str(place) for place in (Path.cwd(), *folders[1:], *(folder.parent for folder in folders[1:]))
-    )
+    own = folders[1:]
+    import_from(map(str, [Path.cwd(), *own, *(folder.parent for folder in own)]))
     return folders
 
 

@@ -1,4 +1,4 @@
-"""Hydra's config groups, over the packaged folder and a user's own."""
+"""Composing Hydra's config groups from the packaged folder and a user's own."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -8,7 +8,7 @@ from typing import Any
 from hydra import compose, initialize_config_module
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
@@ -25,10 +25,10 @@ def searchpath(folders: Sequence[Path]) -> list[str]:
     return [f"hydra.searchpath=[{','.join(quoted(f'file://{folder}') for folder in folders[1:])}]"]
 
 
-def group_option(group: str, name: str, folders: Sequence[Path]) -> DictConfig:
-    """Compose one file of a config group, with its `defaults`."""
+def group_option(group: str, name: str, folders: Sequence[Path]) -> dict[str, Any]:
+    """Return one file of a config group, composed with its `defaults`."""
     with packaged_configs():
-        return compose(None, [f"+{group}@_global_={quoted(name)}", *searchpath(folders)])
+        return plain(compose(None, [f"+{group}@_global_={quoted(name)}", *searchpath(folders)]))
 
 
 def quoted(text: str) -> str:

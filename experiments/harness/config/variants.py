@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from coco.errors import require_choice
 from experiments.harness.config.catalogue import PROGRAM, RESERVED, Catalogue, Spec
-from experiments.harness.config.experiment import Setting, unflat
+from experiments.harness.config.setting import Setting, unflatten
 
 
 def method_specs(names: Sequence[str], given: Setting, catalogue: Catalogue) -> dict[str, Spec]:
@@ -16,26 +16,27 @@ def method_specs(names: Sequence[str], given: Setting, catalogue: Catalogue) -> 
             require_choice("method", key.partition(".")[0], [*names, *files])
     specs, accepted = {}, list(RESERVED)
     for name in names:
-        bases = lineage(name, given)
+        bases = base_variants(name, given)
         root = bases[-1]
         is_new_program = root in defined and root not in files and "." not in root
         spec = {"use": given.get(f"{root}.use", PROGRAM if is_new_program else root)}
-        takes = catalogue.method_keys(spec)
-        accepted += takes
+        own_keys = catalogue.method_keys(spec)
+        accepted += own_keys
         for base in reversed(bases):
             for key, value in given.items():
-                own = key.removeprefix(f"{base}.")
-                applies = own != key or key in takes
-                if applies and own != "use" and (own != "label" or base == name):
-                    spec[own] = value
-        specs[name] = unflat(spec)
+                parameter = key.removeprefix(f"{base}.")
+                applies = parameter != key or key in own_keys
+                is_inherited_label = parameter == "label" and base != name
+                if applies and parameter != "use" and not is_inherited_label:
+                    spec[parameter] = value
+        specs[name] = unflatten(spec)
     for key in given:
         if "." not in key:
             require_choice("parameter of the methods:", key, accepted)
     return specs
 
 
-def lineage(name: str, given: Setting) -> list[str]:
+def base_variants(name: str, given: Setting) -> list[str]:
     """Return a variant, and after it the experiment's other variants that it builds on."""
     bases = [name]
     while True:

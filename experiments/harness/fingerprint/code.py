@@ -1,7 +1,5 @@
 """The code behind a run. It is covered coarsely, because computing again is safer than a stale result."""
 
-import hashlib
-import json
 import platform
 import shutil
 import sys
@@ -16,23 +14,18 @@ from baselines.program import Program
 from coco.errors import InputError
 from experiments.harness.config.factory import Factory
 from experiments.harness.config.folders import PACKAGES, PROJECT
-from experiments.harness.fingerprint.hashing import content_digest, files_under
+from experiments.harness.fingerprint.hashing import content_digest, digest, files_under
 
 CODE_SUFFIXES = {
     *(".py", ".pyx", ".r", ".jl", ".m", ".pl", ".pm", ".rb", ".js", ".lua", ".sh", ".stan"),
     *(".c", ".cc", ".cpp", ".h", ".hpp", ".f90", ".go", ".rs", ".java", ".jar", ".so", ".dylib"),
 }
-NO_RUN_USES = ("experiments/bench/", "experiments/commands/", "experiments/report/")
-
-
-def digest(*parts: Any) -> str:
-    """Return a short hash of values that JSON can hold."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:32]
+NOT_USED_BY_RUNS = ("experiments/bench/", "experiments/commands/", "experiments/report/")
 
 
 @dataclass(frozen=True)
 class Code:
-    """What a run's key covers besides its parameters."""
+    """The source files and library versions that a run's key covers."""
 
     key: str
     sources: dict[str, str]  # a file's name within its folder → its hash
@@ -44,7 +37,7 @@ class Code:
 
 @dataclass
 class Fingerprints:
-    """Reads the files once for each command.
+    """The code behind the generators and methods of one command, each hashed once.
 
     A user's metric or drawing function changes no run, so its file stays out of the keys, unless the store
     already has runs whose key covers it. Should a method load that file, the worker records it.
@@ -61,17 +54,17 @@ class Fingerprints:
     def code(self, factory: Factory) -> Code:
         """Return the project's code, and for a user's class or program all code in the folders around it."""
         scripts = [path for path in factory.paths() if path.suffix.lower() in CODE_SUFFIXES]
-        places = [place for inner in factory.nested() for place in _users_places(inner)]
-        places = list(dict.fromkeys([*places, *(script.resolve().parent for script in scripts)]))
-        own_files = [source_file(inner.target) for inner in factory.nested()] if places else []
+        locations = [location for inner in factory.nested() for location in _code_locations(inner)]
+        locations = list(dict.fromkeys([*locations, *(script.resolve().parent for script in scripts)]))
+        own_files = [source_file(inner.target) for inner in factory.nested()] if locations else []
         left_out = [path for path in self.report_files if path not in own_files]
-        known_as = (*places, *scripts, *left_out)
-        if known_as not in self.codes:
-            files = _code_under(places)
+        cache_key = (*locations, *scripts, *left_out)
+        if cache_key not in self.codes:
+            files = _code_under(locations)
             whole = self._code_of(files, scripts, ())
             stored = whole.key in self.stored_keys
-            self.codes[known_as] = whole if stored else self._code_of(files, scripts, left_out)
-        return self.codes[known_as]
+            self.codes[cache_key] = whole if stored else self._code_of(files, scripts, left_out)
+        return self.codes[cache_key]
 
     def _code_of(self, users_files: dict[str, Path], scripts: list[Path], left_out: Collection[Path]) -> Code:
         paths = self._project | {name: path for name, path in users_files.items() if path not in left_out}
@@ -96,7 +89,7 @@ def project_files() -> dict[str, Path]:
     """Return the project's own code that a run may use, by name."""
     files = (path for package in PACKAGES for path in files_under(PROJECT / package))
     named = {str(path.relative_to(PROJECT)): path for path in files if path.suffix.lower() in CODE_SUFFIXES}
-    return {name: path for name, path in named.items() if not name.startswith(NO_RUN_USES)}
+    return {name: path for name, path in named.items() if not name.startswith(NOT_USED_BY_RUNS)}
 
 
 @cache
@@ -112,7 +105,7 @@ def is_installed(path: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 
-def _users_places(factory: Factory) -> list[Path]:
+def _code_locations(factory: Factory) -> list[Path]:
     """Return the folders and files in which the code of this class or program is looked for."""
     if factory.target is Program:
         return [Path.cwd(), Path(str(shutil.which(factory.build().words[0]))).resolve()]
@@ -129,14 +122,14 @@ def _users_places(factory: Factory) -> list[Path]:
     return [root / path.relative_to(root).parts[0]] if is_installed(path) else [root, Path.cwd()]
 
 
-def _code_under(places: Iterable[Path]) -> dict[str, Path]:
-    """Return the code files by names that do not depend on where the places lie."""
+def _code_under(locations: Iterable[Path]) -> dict[str, Path]:
+    """Return the code files by names that do not depend on where the locations lie."""
     named: dict[str, Path] = {}
-    for number, place in enumerate(places):
-        if place.is_file():
-            named[f"{number}/{place.name}"] = place
-        root = place.parent if is_installed(place) else place
-        for path in files_under(place):
+    for number, location in enumerate(locations):
+        if location.is_file():
+            named[f"{number}/{location.name}"] = location
+        root = location.parent if is_installed(location) else location
+        for path in files_under(location):
             if path.suffix.lower() in CODE_SUFFIXES:
                 named[f"{number}/{path.relative_to(root)}"] = path
     return named

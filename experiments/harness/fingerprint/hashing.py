@@ -1,16 +1,23 @@
-"""Input files count by their content, wherever they lie."""
+"""Hashes of values, and of the content of files and folders."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from coco.errors import InputError
 
 MAX_FILES = 100_000
 # A folder that holds one of these is a result store, an environment or a cache, and is nobody's input.
 MARKERS = {"results.sqlite", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
+
+
+def digest(*parts: Any) -> str:
+    """Return a short hash of values that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:32]
 
 
 def content_digest(path: Path) -> str:
@@ -45,5 +52,6 @@ def files_under(root: Path) -> Iterator[Path]:
 
 @cache
 def _file_digest(path: Path, size: int, changed: int) -> str:
+    """Return the hash of a file. Its size and time of change only tell the cache when to read it again."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

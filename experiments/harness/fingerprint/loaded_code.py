@@ -17,7 +17,7 @@ _distributions_by_module = cache(packages_distributions)  # it takes half a seco
 
 
 class StaleCodeError(RuntimeError):
-    """A row would be stored under the key of other code than made it."""
+    """The worker runs other code than the key of the run stands for."""
 
 
 class LoadedCode:
@@ -46,8 +46,8 @@ class LoadedCode:
             if planned and here != planned:
                 raise StaleCodeError(f"The worker has {name} {here}, the command {planned}.")
 
-    def outside(self, code: Code) -> dict[str, str]:
-        """Return the files that a user's code may have loaded from beyond the folders in its key."""
+    def uncovered(self, code: Code) -> dict[str, str]:
+        """Return the files that a user's code may have loaded from beyond the folders that its key covers."""
         if not code.users_files:
             return {}
         covered = set(code.sources.values())

@@ -1,14 +1,16 @@
-"""An experiment's manifest: what its report needs, stored as JSON beside the runs."""
+"""An experiment's manifest: the settings and runs that its report shows, stored as JSON beside the runs."""
 
+import json
 from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
-from experiments.harness.config.experiment import Experiment, Point, flat
+from experiments.harness.config.catalogue import Method
+from experiments.harness.config.experiment import Experiment
 from experiments.harness.config.factory import Factory, cell
-from experiments.harness.store import RESULT_COLUMNS
-
-Manifest = dict[str, Any]
+from experiments.harness.config.points import Point
+from experiments.harness.config.setting import flatten
+from experiments.harness.store import RESULT_COLUMNS, Manifest
 
 COPIED = ("title", "description", "size", "metrics", "reference", "options", "time_limit", "memory_limit")
 NOT_AXES = ("experiment", "methods", "repetitions", "only", "jobs", "time_limit", "memory_limit")
@@ -17,7 +19,7 @@ NOT_AXES = ("experiment", "methods", "repetitions", "only", "jobs", "time_limit"
 def new_manifest(experiment: Experiment, command: str) -> Manifest:
     """Return a manifest that lists no run yet."""
     # An experiment's own report would average over axes that the command line added, so it gives way.
-    has_added_axes = experiment.typed_grid or swept_columns(experiment)
+    has_added_axes = experiment.has_grid_override or swept_columns(experiment)
     manifest: Manifest = {key: getattr(experiment, key) for key in COPIED} | {
         "report": None if has_added_axes else experiment.report,
         "command": command,
@@ -29,7 +31,8 @@ def new_manifest(experiment: Experiment, command: str) -> Manifest:
         "computed": [],
         "tuning": [],
     }
-    fixed = [f"{key}={value}" for key, value in experiment.pinned.items() if key not in experiment.swept]
+    parameters = experiment.fixed_parameters
+    fixed = [f"{key}={value}" for key, value in parameters.items() if key not in experiment.swept]
     if fixed:
         add_notes(manifest, [f"Set on the command line, and so in all that follows: {', '.join(fixed)}."])
     return manifest
@@ -42,21 +45,32 @@ def add_notes(manifest: Manifest, notes: Iterable[str]) -> None:
 
 def add_point(manifest: Manifest, experiment: Experiment, point: Point, generator: Factory) -> dict[str, Any]:
     """Record the axes of the point's panel, and return the point's columns of results.csv."""
-    varied = {column(key): cell(point.setting[key]) for key in point.varied} | swept_columns(experiment)
+    varied = {_column(key): cell(point.setting[key]) for key in point.varied} | swept_columns(experiment)
     axes = list(varied) if point.case is None else ["case", *varied]
     manifest["axes"][point.panel] = list(dict.fromkeys([*manifest["axes"].get(point.panel, ()), *axes]))
     columns = {"panel": point.panel, "case": point.case, "generator": point.setting["generator.use"]}
-    parameters = {column(f"generator.{key}"): value for key, value in generator.setting().items()}
+    parameters = {_column(f"generator.{key}"): value for key, value in generator.setting().items()}
     return columns | varied | parameters
+
+
+def method_columns(experiment: Experiment, method: Method) -> dict[str, Any]:
+    """Return a method's columns of results.csv."""
+    return {
+        "method": method.name,
+        "parameters": json.dumps(method.factory.setting(), ensure_ascii=False),
+        "knowledge": method.knowledge,
+        "oracle": method.oracle,
+        "seed": experiment.seed,
+    }
 
 
 def swept_columns(experiment: Experiment) -> dict[str, Any]:
     """Return this experiment's values of the keys that `-m` varies."""
-    typed = {key: experiment.typed[key] for key in experiment.swept if key in experiment.typed}
-    return {column(key): cell(value) for key, value in flat(typed).items() if key not in NOT_AXES}
+    swept = {key: experiment.overrides[key] for key in experiment.swept if key in experiment.overrides}
+    return {_column(key): cell(value) for key, value in flatten(swept).items() if key not in NOT_AXES}
 
 
-def column(key: str) -> str:
+def _column(key: str) -> str:
     """Return the name in results.csv of a setting's key."""
     if key == "generator.use":
         return "generator"

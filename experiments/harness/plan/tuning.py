@@ -31,26 +31,23 @@ class Search:
     """One method's candidates in one experiment, with the keys of their runs on the tuning seeds."""
 
     method: str
-    rule: Tuning
+    tuning: Tuning
     runs: dict[str, set[str]] = field(default_factory=dict)  # by the candidate, as JSON
 
-    def table(self, store: Store) -> list[dict[str, Any]]:
+    def results(self, store: Store) -> list[dict[str, Any]]:
         """Return a row for each candidate, with the best one marked as chosen."""
-        scores = {
-            key: json.loads(text)
-            for key, text in store.select("SELECT key, scores FROM runs WHERE status = 'ok' AND scores != ''")
-        }
+        stored = dict(store.select("SELECT key, scores FROM runs WHERE status = 'ok'"))
         rows = []
         for candidate, keys in self.runs.items():
-            finished = [scores[key] for key in sorted(keys) if key in scores]
-            values = [run[self.rule.metric] for run in finished if run[self.rule.metric] is not None]
+            finished = [json.loads(stored[key]) for key in sorted(keys) if key in stored]
+            values = [run[self.tuning.metric] for run in finished if run[self.tuning.metric] is not None]
             # Recall is undefined exactly where no pair is confounded.
             alarms = [run["alarm"] for run in finished if run["recall"] is None and run["alarm"] is not None]
             rows.append(
                 {
                     "method": self.method,
                     "parameters": json.loads(candidate),
-                    "metric": self.rule.metric,
+                    "metric": self.tuning.metric,
                     "mean": fmean(values) if values else None,
                     "n": len(values),
                     "false_alarms": fmean(alarms) if alarms else None,
@@ -61,19 +58,19 @@ class Search:
         return [row | {"chosen": row is best} for row in rows]
 
     def _rank(self, row: dict[str, Any]) -> tuple[float, ...]:
-        """Failures come first, because a mean over the runs that finished is not comparable."""
-        excess_alarms = max(0, (row["false_alarms"] or 0) - self.rule.false_alarms)
-        sign = 1 if self.rule.metric in LOWER_IS_BETTER else -1
+        """Return a sort key. Failures count first, since means over other data sets are not comparable."""
+        excess_alarms = max(0, (row["false_alarms"] or 0) - self.tuning.false_alarms)
+        sign = 1 if self.tuning.metric in LOWER_IS_BETTER else -1
         return row["failures"], excess_alarms, row["mean"] is None, sign * (row["mean"] or 0)
 
 
-def summary(table: list[dict[str, Any]]) -> str:
+def summary(rows: list[dict[str, Any]]) -> str:
     """Return the sentence with which a report states the choice."""
-    best = next(row for row in table if row["chosen"])
+    best = next(row for row in rows if row["chosen"])
     values = ", ".join(f"{key}={value}" for key, value in best["parameters"].items())
     if best["mean"] is None:
         return f"{best['method']} uses {values}, but no tuning run gave a value of {best['metric']}."
     return (
-        f"{best['method']} uses {values}, chosen from {len(table)} settings by {best['metric']} "
+        f"{best['method']} uses {values}, chosen from {len(rows)} settings by {best['metric']} "
         f"(mean {best['mean']:.2f} on {best['n']} data sets from separate tuning seeds)."
     )

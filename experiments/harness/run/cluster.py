@@ -7,34 +7,31 @@ crash never takes a Dask worker down. A user's own modules travel with the jobs.
 import pickle
 import threading
 import time
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from importlib.util import find_spec
 from itertools import islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from coco.errors import InputError
-from experiments.harness.fingerprint.code import digest, project_files
-from experiments.harness.fingerprint.hashing import content_digest
-from experiments.harness.plan.jobs import Finished, Job, Step
-from experiments.harness.run.pool import SECONDS_BETWEEN_SAVES
+from experiments.harness.fingerprint.code import project_files
+from experiments.harness.fingerprint.hashing import content_digest, digest
+from experiments.harness.plan.steps import Job, Step
+from experiments.harness.run.pool import SECONDS_BETWEEN_SAVES, Finished, execute
 from experiments.harness.worker.supervisor import Worker
 
 SECONDS_TO_CONNECT = 10
 SECONDS_TO_WAIT_FOR_WORKERS = 600
 JOBS_FOR_EACH_THREAD = 16  # submitted ahead; all at once could swamp the scheduler
 
-# On a Dask worker: our process and its copy of the user's modules, by client and thread.
-_workers: dict[tuple[str, int], tuple[Worker, TemporaryDirectory]] = {}
+_workers: dict[tuple[str, int], Worker] = {}  # on a Dask worker: our processes, by client and thread
 
 
 def on_dask(jobs: Sequence[Job], address: str) -> Generator[list[Finished], None, None]:
-    """Yield the outcomes in batches."""
+    """Run the jobs on the cluster of this scheduler, and yield their outcomes in batches."""
     if not find_spec("distributed"):
         raise InputError("dask= needs an extra: pip install 'coco-confounding[dask]'")
     from distributed import Client, KilledWorker
@@ -45,7 +42,7 @@ def on_dask(jobs: Sequence[Job], address: str) -> Generator[list[Finished], None
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
     with client:
         try:
-            yield from _spread(client, jobs)
+            yield from _submit_and_gather(client, jobs)
         except ImportError as error:
             advice = "Install this release of coco-confounding on every worker."
             raise InputError(f"A Dask worker cannot load the project: {error}. {advice}") from error
@@ -54,17 +51,17 @@ def on_dask(jobs: Sequence[Job], address: str) -> Generator[list[Finished], None
             raise OSError(f"Dask gave up. {cause}. The same command goes on where it stopped.") from error
 
 
-def _spread(client: Any, jobs: Sequence[Job]) -> Generator[list[Finished], None, None]:
+def _submit_and_gather(client: Any, jobs: Sequence[Job]) -> Generator[list[Finished], None, None]:
     # A local function is sent by value, so a worker that lacks the project answers with an ImportError.
     # If Dask itself failed to unpickle a task, that worker would exit.
     def unpickle_and_call(function: bytes, *arguments: Any) -> Any:
         return pickle.loads(function)(*arguments)
 
     client.wait_for_workers(1, timeout=SECONDS_TO_WAIT_FOR_WORKERS)
-    release = _release()
-    client.run(unpickle_and_call, pickle.dumps(_require_release), release)
+    project = _project_digest()
+    client.run(unpickle_and_call, pickle.dumps(_require_same_project), project)
     modules = client.submit(pickle.loads, pickle.dumps(_users_modules(jobs)))  # scattered data could be lost
-    calls = (pickle.dumps(partial(_execute, client.id, release, _sealed(job))) for job in jobs)
+    calls = (pickle.dumps(partial(_execute, client.id, project, _with_pickled_tasks(job))) for job in jobs)
     running: set[Any] = set()
     try:
         while True:
@@ -86,12 +83,12 @@ def _spread(client: Any, jobs: Sequence[Job]) -> Generator[list[Finished], None,
                 client.cancel(list(running))
                 clients = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.clients))
                 others = set(clients) - {client.id}
-                client.run(unpickle_and_call, pickle.dumps(_keep_only), others, on_error="ignore")
+                client.run(unpickle_and_call, pickle.dumps(_close_workers_except), others, on_error="ignore")
 
 
 def _users_modules(jobs: Iterable[Job]) -> dict[str, bytes]:
     """Return the user's Python files, by their paths under a folder on sys.path."""
-    codes = {step.code.key: step.code for job in jobs for step in (job.sample, *job.runs.values()) if step}
+    codes = {step.code.key: step.code for job in jobs for step in job.steps}
     modules: dict[str, bytes] = {}
     # A class's own folder has the number 0, and wins over the working folder.
     for name, path in sorted(item for code in codes.values() for item in code.users_files.items()):
@@ -100,42 +97,38 @@ def _users_modules(jobs: Iterable[Job]) -> dict[str, bytes]:
     return modules
 
 
-def _sealed(job: Job) -> Job:
+def _with_pickled_tasks(job: Job) -> Job:
     """Return the job with its tasks pickled, since only our worker process can import the user's classes."""
 
-    def seal(step: Step) -> Step:
+    def pickled(step: Step) -> Step:
         return replace(step, task=step.pickled_task(), setting={})
 
-    return Job(job.sample and seal(job.sample), {key: seal(step) for key, step in job.runs.items()})
+    sample = pickled(job.sample) if job.sample else None
+    return Job(sample, {key: pickled(step) for key, step in job.runs.items()})
 
 
 @cache
-def _release() -> str:
+def _project_digest() -> str:
     return digest({name: content_digest(path) for name, path in project_files().items()})
 
 
-def _require_release(release: str) -> None:
-    if release != _release():
+def _require_same_project(project: str) -> None:
+    if project != _project_digest():
         raise InputError(
             "A Dask worker has other code of coco-confounding. Install the same, and restart it."
         )
 
 
-def _execute(client: str, release: str, job: Job, modules: Mapping[str, bytes]) -> list[Finished]:
-    _require_release(release)  # this worker may have joined after the first check
-    place = (client, threading.get_ident())
-    if place not in _workers:
-        folder = TemporaryDirectory(prefix="coco-")
-        for name, content in modules.items():
-            Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder.name, name).write_bytes(content)
-        _workers[place] = Worker([folder.name]), folder
-    return list(job.execute(_workers[place][0]))
+def _execute(client: str, project: str, job: Job, modules: Mapping[str, bytes]) -> list[Finished]:
+    _require_same_project(project)  # this worker may have joined after the first check
+    owner = (client, threading.get_ident())
+    if owner not in _workers:
+        _workers[owner] = Worker(modules=modules)
+    return list(execute(job, _workers[owner]))
 
 
-def _keep_only(clients: Iterable[str]) -> None:
+def _close_workers_except(clients: Collection[str]) -> None:
     """End the processes of all other clients, including those that a killed command left behind."""
-    for place in [place for place in list(_workers) if place[0] not in clients]:
-        worker, folder = _workers.pop(place)
-        worker.close()
-        folder.cleanup()
+    for client, thread in list(_workers):
+        if client not in clients:
+            _workers.pop((client, thread)).close()

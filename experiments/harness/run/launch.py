@@ -45,7 +45,7 @@ def through_launcher(launcher: str, overrides: Sequence[str], plan: Plan, store:
     logs = store.folder.resolve() / LAUNCHER_FOLDER
     job = partial(_run_point, plan.catalogue.folders, plan.fingerprints, logs.parent, search_path())
     print(f"Waiting for the launcher's jobs, whose logs are in {logs}.", file=sys.stderr)
-    with packaged_configs(), _patient_arrays() if "submitit" in launcher else nullcontext():
+    with packaged_configs(), _waiting_for_all_jobs() if "submitit" in launcher else nullcontext():
         try:
             # hydra.main would read sys.argv, with a parser that fails on Python 3.14.
             GlobalHydra.instance().hydra.multirun(  # type: ignore[union-attr]
@@ -55,8 +55,11 @@ def through_launcher(launcher: str, overrides: Sequence[str], plan: Plan, store:
             print(for_terminal(f"The launcher reports: {type(error).__name__}: {error}"), file=sys.stderr)
 
 
-def _patient_arrays() -> AbstractContextManager[Any]:
-    """Hydra's plugin submits one array of any size, and gives up on all its jobs once one is lost."""
+def _waiting_for_all_jobs() -> AbstractContextManager[Any]:
+    """Return a context in which submitit keeps to SLURM's size of arrays, and waits for every job.
+
+    Hydra's plugin submits one array of any size, and gives up on all its jobs once one is lost.
+    """
     from submitit import AutoExecutor
 
     submit = AutoExecutor.map_array
@@ -64,9 +67,8 @@ def _patient_arrays() -> AbstractContextManager[Any]:
     def submit_and_wait(executor: AutoExecutor, function: Any, *columns: Sequence[Any]) -> list[Any]:
         jobs: list[Any] = []
         for start in range(0, len(columns[0]), MAX_ARRAY_SIZE):
-            jobs += submit(
-                executor, function, *(column[start : start + MAX_ARRAY_SIZE] for column in columns)
-            )
+            array = [column[start : start + MAX_ARRAY_SIZE] for column in columns]
+            jobs += submit(executor, function, *array)
             for job in jobs[start:]:
                 job.wait()
         return jobs
@@ -77,10 +79,11 @@ def _patient_arrays() -> AbstractContextManager[Any]:
 def _run_point(
     folders: tuple[Path, ...], fingerprints: Fingerprints, out: Path, paths: list[str], _: DictConfig
 ) -> None:
+    """Plan and compute one point of the sweep, in the launcher's job."""
     import_from(paths)
     overrides = [*HydraConfig.get().overrides.task, *searchpath(folders)]
     GlobalHydra.instance().clear()
-    plan = Plan(Catalogue(folders), fingerprints=fingerprints)
+    plan = Plan(Catalogue(folders), fingerprints)
     for experiment in experiments_of(overrides, False, plan.catalogue):
         plan.add(experiment)
     first = plan.experiments[0]

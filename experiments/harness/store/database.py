@@ -11,11 +11,12 @@ from typing import Any
 
 from coco.errors import InputError
 from coco.metrics import METRICS
-from experiments.harness.store.integrity import damaged_rows
+from experiments.harness.store.integrity import column_names, corrupt_values
 
 FORMAT = 1
-APPLICATION = int.from_bytes(b"CoCo")
+APPLICATION_ID = int.from_bytes(b"CoCo")
 SECONDS_TO_WAIT_FOR_LOCK = 600
+DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY")
 SCHEMA = (
     "CREATE TABLE experiments (name TEXT PRIMARY KEY, layout TEXT NOT NULL)",
     "CREATE TABLE code (key TEXT PRIMARY KEY, sources TEXT NOT NULL, versions TEXT NOT NULL)",
@@ -25,7 +26,7 @@ SCHEMA = (
         message TEXT, seconds REAL, cpu_seconds REAL, peak_mb REAL, scores TEXT,
         finished TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, output TEXT
     )""",
-    f"PRAGMA application_id = {APPLICATION}",
+    f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
 )
 # Stores of release 0.1.0 lack these columns, until a command writes to them.
@@ -38,6 +39,8 @@ RESULT_COLUMNS = (
     *("repetition", "status", "message", "dataset", "run", "pairs", "true_pairs", *METRICS, *MEASURES),
 )
 
+Manifest = dict[str, Any]  # the settings and runs that an experiment's report shows
+
 
 @dataclass(frozen=True)
 class Store:
@@ -47,7 +50,7 @@ class Store:
 
     @classmethod
     def create(cls, folder: Path, also_writes: Iterable[str] = ()) -> "Store":
-        """Open a store for writing, or start one. Damaged rows are dropped, and so computed again.
+        """Open a store for writing, or start one. Corrupt rows are dropped, and so computed again.
 
         A folder without a store is refused if it holds a report's file, or a name in `also_writes`.
         """
@@ -65,9 +68,9 @@ class Store:
                     connection.execute(statement)
             for table, columns in OPTIONAL_COLUMNS.items():
                 for column in columns:
-                    if column not in _columns(connection, table):
+                    if column not in column_names(connection, table):
                         connection.execute(f"ALTER TABLE {table} ADD COLUMN {column} TEXT")
-            for table, _, row in list(damaged_rows(connection)):
+            for table, _, row in list(corrupt_values(connection)):
                 connection.execute(f"DELETE FROM {table} WHERE rowid = ?", [row])
         return store
 
@@ -78,9 +81,9 @@ class Store:
         if store.path.is_file():
             with store._connect() as connection:
                 if store._format(connection):
-                    for table, column, row in damaged_rows(connection):
+                    for table, column, row in corrupt_values(connection):
                         raise InputError(
-                            f"{store.path} is damaged, in column {column} of row {row} of table {table}. "
+                            f"{store.path} is corrupt, in column {column} of row {row} of table {table}. "
                             "The coco run command that wrote it computes such rows again."
                         )
                     return store
@@ -90,14 +93,13 @@ class Store:
     def path(self) -> Path:
         return self.folder / "results.sqlite"
 
-    def save_manifests(self, manifests: dict[str, dict[str, Any]], codes: Iterable[Any]) -> None:
-        """Replace what these experiments' reports show, and record the code behind their runs."""
+    def save_manifests(self, manifests: dict[str, Manifest], codes: Iterable[Any]) -> None:
+        """Replace these experiments' manifests, and record the code behind their runs."""
         with self._connect() as connection:
             for name, manifest in manifests.items():  # two statements, as older SQLite has no upsert
                 connection.execute("INSERT OR IGNORE INTO experiments VALUES (?, '')", [name])
-                connection.execute(
-                    "UPDATE experiments SET layout = ? WHERE name = ?", [json.dumps(manifest), name]
-                )
+                text = json.dumps(manifest)
+                connection.execute("UPDATE experiments SET layout = ? WHERE name = ?", [text, name])
             connection.executemany(
                 "INSERT OR IGNORE INTO code VALUES (?, ?, ?)",
                 [(code.key, json.dumps(code.sources), json.dumps(code.versions)) for code in codes],
@@ -127,8 +129,8 @@ class Store:
         has_data = "dataset IS NULL OR dataset IN (SELECT key FROM datasets)"
         return {key for (key,) in self.select(f"SELECT key FROM runs WHERE status = 'ok' AND ({has_data})")}
 
-    def manifests(self) -> dict[str, dict[str, Any]]:
-        """Return what each experiment's report shows, by its name."""
+    def manifests(self) -> dict[str, Manifest]:
+        """Return each experiment's manifest, by the experiment's name."""
         rows = self.select("SELECT name, layout FROM experiments ORDER BY rowid")
         return {name: json.loads(manifest) for name, manifest in rows}
 
@@ -144,15 +146,17 @@ class Store:
 
     def logs(self) -> dict[str, str]:
         """Return the end of what each run printed, and its traceback, by the run's key."""
-        return self._optional("runs", "log")
+        return self._optional_column("runs", "log")
 
     def checksums(self) -> dict[str, str]:
         """Return the checksum of each data set, by its key."""
-        return self._optional("datasets", "checksum")
+        return self._optional_column("datasets", "checksum")
 
     def dependencies(self) -> dict[str, dict[str, str]]:
         """Return the files, with their hashes, that a run or a data set used and its key does not cover."""
-        texts = self._optional("runs", "dependencies") | self._optional("datasets", "dependencies")
+        texts = self._optional_column("runs", "dependencies") | self._optional_column(
+            "datasets", "dependencies"
+        )
         return {key: json.loads(text) for key, text in texts.items() if text != "{}"}
 
     def rows(self, table: str) -> dict[str, dict[str, Any]]:
@@ -166,9 +170,9 @@ class Store:
         with self._connect() as connection:
             return connection.execute(query, values).fetchall()
 
-    def _optional(self, table: str, column: str) -> dict[str, str]:
+    def _optional_column(self, table: str, column: str) -> dict[str, str]:
         with self._connect() as connection:
-            if column not in _columns(connection, table):
+            if column not in column_names(connection, table):
                 return {}
             return dict(connection.execute(f"SELECT key, {column} FROM {table} WHERE {column} IS NOT NULL"))
 
@@ -177,7 +181,7 @@ class Store:
         application, version, tables = connection.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
-        if tables and application != APPLICATION:
+        if tables and application != APPLICATION_ID:
             raise InputError(f"{self.path} is another program's database. Choose another folder.")
         if version > FORMAT:
             raise InputError(f"{self.path} has format {version}, which needs a newer release of coco.")
@@ -193,14 +197,7 @@ class Store:
             with closing(connection), connection:
                 yield connection
         except sqlite3.DatabaseError as error:
-            name = getattr(error, "sqlite_errorname", "")
-            if name.startswith(
-                ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY")
-            ):
+            if getattr(error, "sqlite_errorname", "").startswith(DISK_ERRORS):
                 advice = "Check the disk's space and permissions; the same command goes on where it stopped."
                 raise OSError(f"Cannot use {self.path}: {error}. {advice}") from error
             raise InputError(f"{self.path} is not a readable result store: {error}.") from error
-
-
-def _columns(connection: sqlite3.Connection, table: str) -> list[str]:
-    return [name for _, name, *_ in connection.execute(f"PRAGMA table_info({table})")]

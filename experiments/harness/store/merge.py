@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from coco.wording import counted
-from experiments.harness.fingerprint.code import digest
-from experiments.harness.store.database import Store
-from experiments.harness.store.merged_manifest import Manifest, combined_manifest, point_of
+from experiments.harness.fingerprint.hashing import digest
+from experiments.harness.store.database import Manifest, Store
+from experiments.harness.store.merged_manifest import combined_manifest, point_of
 from experiments.harness.store.records import read_truth
 
 Row = dict[str, Any]
@@ -92,20 +92,27 @@ class Merger:
     def _merge(self, name: str, versions: dict[str, Manifest]) -> Manifest:
         """Return the manifest that shows each method, setting and repetition of the versions once."""
         manifest = combined_manifest(versions)
-        entries: dict[tuple[Any, ...], dict[str, Any]] = {}
-        computed: dict[str, dict[str, Any]] = {}
-        shown_data: dict[tuple[Any, ...], str] = {}
+        manifest["entries"] = self._merge_entries(name, versions, manifest["axes"])
+        manifest["computed"] = self._merge_tables(name, versions)
+        count = sum(conflict.experiment == name for conflict in self.conflicts)
+        if count:
+            manifest["notes"].append(
+                f"The merged folders have {counted(count, 'conflict')}; see conflicts.csv."
+            )
+        return manifest
+
+    def _merge_entries(self, name: str, versions: dict[str, Manifest], axes: dict[str, Any]) -> list[Row]:
+        entries: dict[tuple[Any, ...], Row] = {}
+        shown_data: dict[tuple[Any, ...], str] = {}  # by point and repetition
         for source, version in versions.items():
             for entry in version["entries"]:
                 columns = entry["columns"]
-                point = (*point_of(columns, manifest["axes"]), f"seed={columns['seed']}")
+                point = (*point_of(columns, axes), f"seed={columns['seed']}")
                 merged = entries.setdefault((point, columns["method"]), entry | {"datasets": [], "runs": []})
                 for repetition, (key, run) in enumerate(zip(entry["datasets"], entry["runs"], strict=True)):
                     dataset, problem = self._first_copy.get(key, key), None
-                    if (
-                        dataset in self._first_copy
-                        and shown_data.setdefault((point, repetition), dataset) != dataset
-                    ):
+                    was_drawn = key in self._first_copy
+                    if was_drawn and shown_data.setdefault((point, repetition), dataset) != dataset:
                         problem = "The same seed gave other data, which is not paired with the earlier."
                     if repetition == len(merged["runs"]):
                         merged["datasets"].append(dataset)
@@ -117,27 +124,27 @@ class Merger:
                     if problem:
                         setting = ", ".join([*point, f"repetition {repetition}"])
                         self.conflicts.append(Conflict(name, columns["method"], setting, source, problem))
-            for step in version["computed"]:
-                merged = computed.setdefault(digest(step["name"], step["columns"]), dict(step))
-                if self._improves_on(merged["run"], step["run"]):
-                    merged["run"] = step["run"]
-                elif self._disagree(merged["run"], step["run"]):
+        return list(entries.values())
+
+    def _merge_tables(self, name: str, versions: dict[str, Manifest]) -> list[Row]:
+        tables: dict[str, Row] = {}
+        for source, version in versions.items():
+            for table in version["computed"]:
+                merged = tables.setdefault(digest(table["name"], table["columns"]), dict(table))
+                if self._improves_on(merged["run"], table["run"]):
+                    merged["run"] = table["run"]
+                elif self._disagree(merged["run"], table["run"]):
                     problem = "The computed table differs. The earlier is shown."
-                    self.conflicts.append(Conflict(name, step["name"], "", source, problem))
-        count = sum(conflict.experiment == name for conflict in self.conflicts)
-        if count:
-            manifest["notes"].append(
-                f"The merged folders have {counted(count, 'conflict')}; see conflicts.csv."
-            )
-        return manifest | {"entries": list(entries.values()), "computed": list(computed.values())}
+                    self.conflicts.append(Conflict(name, table["name"], "", source, problem))
+        return list(tables.values())
 
     def _improves_on(self, shown: str, run: str) -> bool:
-        """Return whether a run says more: a result beats a failure, and a failure a run that is missing."""
-        earlier, later = (self.tables["runs"].get(key) for key in (shown, run))
-        return later is not None and not _is_result(earlier)
+        """Return whether a run is stored, and the one that is shown so far has no result."""
+        runs = self.tables["runs"]
+        return run in runs and not _is_result(runs.get(shown))
 
     def _disagree(self, shown: str, run: str) -> bool:
-        return _results_differ(*(self.tables["runs"].get(key) for key in (shown, run)))
+        return _results_differ(self.tables["runs"].get(shown), self.tables["runs"].get(run))
 
 
 def _draw_of(dataset: Row) -> str:

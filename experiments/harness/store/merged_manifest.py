@@ -1,18 +1,22 @@
-"""One experiment's manifest from those of several stores, such that no mean mixes different settings."""
+"""Combining the manifests that several stores have of one experiment, so that no mean mixes settings."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-Manifest = dict[str, Any]
+from experiments.harness.store.database import Manifest
+
 Columns = Mapping[str, Any]
 
 NOT_AXES = ("panel", "method", "parameters", "knowledge", "oracle", "seed")
 
 
 def combined_manifest(versions: Mapping[str, Manifest]) -> Manifest:
-    """Return all but the entries. In `versions`, which are by source, methods that clash are renamed."""
+    """Return the combined manifest, but for its entries.
+
+    `versions` holds the manifests by their source folders. Methods whose names clash are renamed in it.
+    """
     manifests = list(versions.values())
     axes = _axes(manifests)
     _rename_variants(versions, axes)
@@ -28,7 +32,7 @@ def combined_manifest(versions: Mapping[str, Manifest]) -> Manifest:
     ]
     methods: dict[str, Any] = {}
     for manifest in manifests:
-        methods |= {name: shown for name, shown in manifest["methods"].items() if name not in methods}
+        methods |= {name: style for name, style in manifest["methods"].items() if name not in methods}
     has_added_axes = any(axes[panel] != names for panel, names in first["axes"].items())
     return first | {
         "report": None if has_added_axes else first["report"],  # its own report would average over them
@@ -75,8 +79,8 @@ def _rename_variants(versions: Mapping[str, Manifest], axes: Mapping[str, list[s
             if _differ(earlier.get((point_of(columns, axes), columns["method"]), columns), columns)
         }
         for name in sorted(clashing):
-            shown = manifest["methods"].pop(name)
-            manifest["methods"][f"{name} ({source})"] = shown | {"label": f"{shown['label']} ({source})"}
+            style = manifest["methods"].pop(name)
+            manifest["methods"][f"{name} ({source})"] = style | {"label": f"{style['label']} ({source})"}
         for columns in settings:
             if columns["method"] in clashing:
                 columns["method"] += f" ({source})"
@@ -84,7 +88,7 @@ def _rename_variants(versions: Mapping[str, Manifest], axes: Mapping[str, list[s
 
 
 def _differ(first: Columns, second: Columns) -> bool:
-    """A parameter that only one release has is no difference."""
+    """Return whether two methods differ. A parameter that only one release has is no difference."""
     ours, theirs = (json.loads(columns["parameters"]) for columns in (first, second))
     changed = any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys())
     return changed or first["knowledge"] != second["knowledge"]

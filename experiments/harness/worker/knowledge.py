@@ -1,4 +1,4 @@
-"""What a method is told about a data set in an experiment."""
+"""The background knowledge that an experiment gives a method about a data set."""
 
 from contextlib import suppress
 from itertools import permutations

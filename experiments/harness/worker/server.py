@@ -28,7 +28,7 @@ MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024  # the unit of `ru_maxrss
 def serve(connection: Connection) -> None:
     """Answer each request twice: when the task is loaded and warmed up, and with its outcome."""
     workspace, loaded = Workspace(), LoadedCode()
-    codes: dict[str | None, Code | None] = {}  # each is sent only once
+    codes: dict[tuple[str, ...], Code | None] = {}  # each is sent only once
     with one_blas_thread():  # its first use searches for the libraries, which no run should pay for
         pass
     while True:
@@ -45,7 +45,7 @@ def serve(connection: Connection) -> None:
                 outcome = {"status": "ok", **task(workspace)}
             if code:
                 loaded.check(code)
-                outcome["dependencies"] = json.dumps(loaded.outside(code))
+                outcome["dependencies"] = json.dumps(loaded.uncovered(code))
         except InputError as error:
             outcome = {"status": "refused", "message": str(error)}
         except MemoryError as error:
@@ -53,9 +53,11 @@ def serve(connection: Connection) -> None:
         except (Exception, SystemExit) as error:
             outcome = {"status": "error", "message": error_summary(error), "log": traceback.format_exc()}
             if isinstance(error, subprocess.SubprocessError):
-                _show_captured(getattr(error, "stderr", None))
+                _print_captured(getattr(error, "stderr", None))
         # The system keeps only the largest child so far, so it is this task's only if the figure rose.
-        peak_mb = max(_peak_mb(), _children_peak_mb() if _children_peak_mb() > children_mb else 0)
+        peak_mb = _peak_mb()
+        if _children_peak_mb() > children_mb:
+            peak_mb = max(peak_mb, _children_peak_mb())
         connection.send(outcome | workspace.times | {"peak_mb": peak_mb})
 
 
@@ -68,7 +70,7 @@ def error_summary(error: BaseException) -> str:
 described = error_summary
 
 
-def _show_captured(output: str | bytes | None) -> None:
+def _print_captured(output: str | bytes | None) -> None:
     if output:
         print(output.decode(errors="replace") if isinstance(output, bytes) else output, file=sys.stderr)
 
@@ -79,7 +81,7 @@ def _reset_peak() -> None:
 
 
 def _peak_mb() -> float:
-    """Return the peak since it was reset. Only Linux keeps it; elsewhere the supervisor's samples do."""
+    """Return the peak memory since its reset. Only Linux keeps it; elsewhere the supervisor's samples do."""
     with suppress(OSError):
         peak = re.search(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())
         if peak:

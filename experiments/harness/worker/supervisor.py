@@ -1,4 +1,4 @@
-"""A worker process seen from outside: whatever it does, a task ends in an outcome within its limits.
+"""Supervising a worker process, so that whatever it does, a task ends in an outcome within its limits.
 
 A process pool cannot stand in for this. loky, the one in joblib, replaces a worker that has grown by 300 MB,
 and with it the data set and the process whose memory we watch. It also cannot start inside a Dask worker,
@@ -10,11 +10,12 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import wait
-from tempfile import TemporaryDirectory
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 import psutil
@@ -25,23 +26,29 @@ from experiments.harness.fingerprint.code import Code
 Outcome = dict[str, Any]  # columns of the store: status, message, times, peak memory and what the task gave
 
 MB = 2**20
-SECONDS_BETWEEN_LOOKS = 0.05
-LOOKS_BETWEEN_SEARCHES = 4  # finding a process's children is slow
+SECONDS_BETWEEN_POLLS = 0.05
+POLLS_BETWEEN_CHILD_SEARCHES = 4  # finding a process's children is slow
 SECONDS_TO_WARM_UP = 600
 LOG_BYTES, MESSAGE_CHARACTERS = 10_000, 300  # kept of the end of what a run prints
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # -P keeps a working folder with its own `experiments` off the front of sys.path, and -u unbuffers output.
 WORKER = (sys.executable, "-P", "-u", "-m", "experiments.harness.worker.server")
-# Ends a worker's process group when our end of its pipe closes, so even after `kill -9` of the command.
-# A thread in the worker could not do that while native code holds the interpreter lock.
-GUARD = ("/bin/sh", "-c", "read line; kill -s KILL 0")
+# When our end of its pipe closes, so even after `kill -9` of the command, the watchdog ends the worker's
+# process group ($1) and removes its temporary folder ($2). A thread in the worker could not do that while
+# native code holds the interpreter lock.
+WATCHDOG = ("/bin/sh", "-c", 'read line; kill -s KILL -- "-$1" 2>/dev/null; command -p rm -rf "$2"', "sh")
 
 
 class Worker:
-    """Starts its process when needed, and again after a failure. `folders` hold the user's modules."""
+    """A process that is started when it is needed, and again after a failure.
 
-    def __init__(self, folders: Sequence[str], hash_seed: int = 0) -> None:
-        self.folders = folders
+    It imports a user's code from `folders`, or from `modules`, which holds files by their relative paths.
+    """
+
+    def __init__(
+        self, folders: Sequence[str] = (), modules: Mapping[str, bytes] | None = None, hash_seed: int = 0
+    ) -> None:
+        self.folders, self.modules = folders, modules or {}
         self.environment = ONE_THREAD | {"PYTHONHASHSEED": str(hash_seed)}
         self.process: psutil.Popen | None = None
         self.closed = False
@@ -53,9 +60,10 @@ class Worker:
         try:
             if self.process is None:
                 self._start()
-            key = code.key if code else None
+            key = (code.key, *code.scripts) if code else ()  # scripts in one folder share `code.key`
             self.connection.send((task, key, None if key in self.codes_sent else code))
             self.codes_sent.add(key)
+            # The first reply is None, once the task has warmed up, unless it fails before that.
             outcome = self._reply(Limits(max(SECONDS_TO_WARM_UP, limits.seconds), limits.gigabytes))
             self.starting_mb = self.starting_mb or self.resident_mb()
             outcome = outcome or self._reply(limits)
@@ -68,7 +76,7 @@ class Worker:
             self.stop()
         return _with_output(outcome, self.printed.decode(errors="replace"))
 
-    def is_bloated(self, limits: Limits) -> bool:
+    def holds_stale_memory(self, limits: Limits) -> bool:
         """Return whether earlier runs left so much memory behind that the next could be blamed for it."""
         return self.resident_mb() > (self.starting_mb + limits.megabytes) / 2
 
@@ -77,7 +85,8 @@ class Worker:
         total, process = 0.0, self.process
         if process:
             with suppress(psutil.Error):
-                for member in (process, *(process.children(recursive=True) if children else ())):
+                members = [process, *process.children(recursive=True)] if children else [process]
+                for member in members:
                     total += member.memory_info().rss / MB
         return total
 
@@ -86,61 +95,75 @@ class Worker:
         process, self.process = self.process, None
         if process is None:
             return None
-        _kill_group(process)
+        self._kill(process)
         self._pass_on_output()
         self.output.close()
         self.connection.close()
-        self.guard.communicate()
-        self.scratch.cleanup()
+        self.watchdog.wait()
         return process.wait()
 
     def close(self) -> None:
         """End the process for good. From another thread, this makes a running `call` see a crash."""
         self.closed, process = True, self.process
         if process:
-            _kill_group(process)
+            self._kill(process)
+
+    def _kill(self, process: psutil.Popen) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        assert self.watchdog.stdin is not None
+        self.watchdog.stdin.close()
 
     def _start(self) -> None:
         if self.closed:
             raise EOFError
         # A run that is killed cannot remove its temporary files, so they go in a folder of ours.
-        self.scratch = TemporaryDirectory(prefix="coco-", ignore_cleanup_errors=True)
+        scratch = mkdtemp(prefix="coco-")
+        copies = Path(scratch, "modules")
+        for name, content in self.modules.items():
+            (copies / name).parent.mkdir(parents=True, exist_ok=True)
+            (copies / name).write_bytes(content)
         self.connection, theirs = Pipe()
         with theirs:
             process = psutil.Popen(
-                [*WORKER, str(theirs.fileno()), *self.folders],
+                [*WORKER, str(theirs.fileno()), *self.folders, str(copies)],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                env={**os.environ, **self.environment, "TMPDIR": self.scratch.name},
+                env={**os.environ, **self.environment, "TMPDIR": scratch},
                 process_group=0,  # Ctrl-C reaches only the command, which then stops its workers
             )
-        self.guard = subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=process.pid)
+        watchdog = [*WATCHDOG, str(process.pid), scratch]
+        self.watchdog = subprocess.Popen(watchdog, stdin=subprocess.PIPE, process_group=0)
         self.process, self.output, self.starting_mb = process, process.stdout, 0.0
-        self.codes_sent: set[str | None] = set()
+        self.codes_sent: set[tuple[str, ...]] = set()
         os.set_blocking(self.output.fileno(), False)
         if self.closed:  # meanwhile, by another thread
             raise EOFError
 
     def _reply(self, limits: Limits) -> Any:
         """Return the worker's next message, or an outcome of our own if it passes a limit first."""
-        started, looks, peak = time.monotonic(), 0, 0.0
+        started, polls, peak = time.monotonic(), 0, 0.0
         while True:
-            ready = wait([self.connection, self.output], SECONDS_BETWEEN_LOOKS)
+            ready = wait([self.connection, self.output], SECONDS_BETWEEN_POLLS)
             if self.output in ready:
                 self._pass_on_output()
             if self.connection in ready:
                 reply = self.connection.recv()
-                return reply and reply | {"peak_mb": max(peak, reply["peak_mb"])}
+                if reply is not None:
+                    reply["peak_mb"] = max(peak, reply["peak_mb"])
+                return reply
             seconds = time.monotonic() - started
-            if seconds < (looks + 1) * SECONDS_BETWEEN_LOOKS:
+            if seconds < (polls + 1) * SECONDS_BETWEEN_POLLS:
                 continue
             if self.process is None or self.process.status() == psutil.STATUS_ZOMBIE:
                 raise EOFError  # a process that it started still holds the pipe open
-            looks += 1
-            peak = max(peak, self.resident_mb(children=looks % LOOKS_BETWEEN_SEARCHES == 0))
-            if seconds > limits.seconds or peak > limits.megabytes:
+            polls += 1
+            peak = max(peak, self.resident_mb(children=polls % POLLS_BETWEEN_CHILD_SEARCHES == 0))
+            if peak > limits.megabytes:
+                return {"status": "out_of_memory", "peak_mb": peak}  # `call` words the message
+            if seconds > limits.seconds:
                 message = f"Stopped at time_limit={limits.seconds:g} seconds."
                 return {"status": "timeout", "message": message, "seconds": seconds, "peak_mb": peak}
 
@@ -159,11 +182,6 @@ def _with_output(outcome: Outcome, printed: str) -> Outcome:
     if outcome["status"] in ("error", "crashed"):
         outcome["message"] += f" Its output ends: {' '.join(printed.split())[-MESSAGE_CHARACTERS:]}"
     return outcome | {"log": printed + outcome.get("log", "")}
-
-
-def _kill_group(process: psutil.Popen) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
 
 
 def _ending(status: int | None) -> str:

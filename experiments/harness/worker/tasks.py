@@ -1,4 +1,4 @@
-"""What a worker computes."""
+"""The tasks that a worker computes."""
 
 import json
 import random
@@ -52,15 +52,15 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Sample(Task):
-    """Draws a data set, which the trials after it use."""
+class DrawDataset(Task):
+    """Draws a data set, which the runs after it use."""
 
     generator: DataGenerator
     seed: int
 
     def __call__(self, workspace: Workspace) -> dict[str, str]:
         workspace.dataset = None
-        dataset = self.generator.sample(stream(self.seed, DATA))
+        dataset = self.generator.sample(seeded_rng(self.seed, DATA))
         if not isinstance(dataset, Dataset):
             raise TypeError(f"sample() returned {type(dataset).__name__}, not a Dataset.")
         canonical(dataset.data)  # cached, so that the first method does not pay for it
@@ -69,7 +69,7 @@ class Sample(Task):
 
 
 @dataclass(frozen=True)
-class Trial(Task):
+class RunMethod(Task):
     """Runs a method on the data set that was drawn last, and scores it."""
 
     detector: Detector
@@ -81,21 +81,18 @@ class Trial(Task):
 
     def __call__(self, workspace: Workspace) -> dict[str, str]:
         assert workspace.dataset is not None
-        truth = workspace.dataset.truth
-        knowledge = knowledge_of(
-            workspace.dataset, self.knowledge, np.random.default_rng([workspace.seed, GRAPH])
-        )
-        rng = stream(workspace.seed, METHOD)
+        dataset, seed = workspace.dataset, workspace.seed
+        knowledge = knowledge_of(dataset, self.knowledge, np.random.default_rng([seed, GRAPH]))
+        rng = seeded_rng(seed, METHOD)
         with workspace.timed():
-            detection = run_detector(self.detector, workspace.dataset.data, knowledge, rng=rng)
-        scores = {
-            name: None if np.isnan(value) else value for name, value in evaluate(detection, truth).items()
-        }
+            detection = run_detector(self.detector, dataset.data, knowledge, rng=rng)
+        metrics = evaluate(detection, dataset.truth)
+        scores = {name: None if np.isnan(value) else value for name, value in metrics.items()}
         return {"scores": json.dumps(scores), "output": prediction_text(detection)}
 
 
 @dataclass(frozen=True)
-class Computation(Task):
+class ComputeTable(Task):
     """Calls a function that returns a table."""
 
     function: Callable[..., pd.DataFrame]
@@ -104,11 +101,11 @@ class Computation(Task):
 
     def __call__(self, workspace: Workspace) -> dict[str, str]:
         with workspace.timed():
-            table = pd.DataFrame(self.function(rng=stream(self.seed, DATA), **self.arguments))
-        return {"output": json.dumps(table.to_dict("list"), default=_listed)}
+            table = pd.DataFrame(self.function(rng=seeded_rng(self.seed, DATA), **self.arguments))
+        return {"output": json.dumps(table.to_dict("list"), default=lambda array: array.tolist())}
 
 
-def stream(seed: int, purpose: int) -> np.random.Generator:
+def seeded_rng(seed: int, purpose: int) -> np.random.Generator:
     """Return a generator for one purpose, and seed the global ones, from which some libraries draw."""
     rng = np.random.default_rng([seed, purpose])
     other = int(rng.integers(2**32))
@@ -120,7 +117,3 @@ def stream(seed: int, purpose: int) -> np.random.Generator:
 def _cpu_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
-
-
-def _listed(value: Any) -> Any:
-    return value.tolist()
