@@ -16,7 +16,7 @@ NOT_EVIDENCE = "This is a chance baseline: its verdicts do not depend on the dat
 
 @dataclass(frozen=True)
 class AllPairs:
-    """Calls every pair confounded: recall 1, MCC 0, and a precision equal to the share of true pairs."""
+    """Call every pair confounded. The recall is 1, the MCC 0, and the precision the share of true pairs."""
 
     name: ClassVar[str] = "all_pairs"
     needs: ClassVar[frozenset[Need]] = frozenset()
@@ -29,7 +29,7 @@ class AllPairs:
 
 @dataclass(frozen=True)
 class Random:
-    """Gives each pair a uniform score."""
+    """Give each pair a uniform random score, and flag the high ones."""
 
     flag_rate: float = 0.5  # expected share of pairs called confounded
 

@@ -28,7 +28,7 @@ def redundant_columns(data: MultiContextData) -> dict[str, str]:
     reasons = {}
     starts = [rows.start for rows in data.slices]
     varies = np.maximum.reduceat(data.values, starts) > np.minimum.reduceat(data.values, starts)
-    for name, somewhere in zip(data.variables, varies.sum(axis=0), strict=True):
+    for name, somewhere in zip(data.variables, varies.any(axis=0), strict=True):
         if not somewhere:
             where = " within every context" if len(starts) > 1 else ""
             reasons[name] = f"{name} is constant{where}."
@@ -53,8 +53,9 @@ def _collinear(blocks: Mapping[str, Floats], contexts: Sequence[slice]) -> list[
     for rows in contexts:
         columns[rows] -= columns[rows].mean(axis=0)
     columns /= np.maximum(np.abs(columns).max(axis=0), np.finfo(float).tiny)  # so that no unit overflows
-    left = columns.T @ columns
-    floors, found = LEAST_OWN_VARIANCE * left.diagonal(), []
+    left = columns.T @ columns  # the covariance that the blocks kept so far leave unexplained
+    floors = LEAST_OWN_VARIANCE * left.diagonal()
+    found = []
     for name, block in blocks.items():
         width, rest = block.shape[1], left
         for floor in floors[:width]:

@@ -34,20 +34,29 @@ LOOK_ALIKES = ("selection", "noisy_parent")  # a missing edge is left out: it ri
 
 
 def evaluate(detection: Detection, truth: Truth) -> dict[str, float]:
-    """Return every metric of `METRICS`.
+    """Return the scores of a method's answer against the truth.
 
     An abstention counts as not flagged. Where `truth.known` is set, only those pairs are scored.
 
-    | Metric | NaN when |
-    |---|---|
-    | precision | nothing is flagged |
-    | recall, f1, average_precision | no pair is confounded (read fpr and alarm there) |
-    | fpr | every pair is confounded |
-    | mcc, auroc | no pair or every pair is confounded; flagging all or nothing has MCC 0 |
-    | edge_f1 | the method returns no graph, or the true graph has no edge |
-    | set_agreement | the method returns no sets, or no latent has two children |
-    | look_alike_named | the data has no look-alike |
-    | look_alike_false | no latent has three children, or the data has a look-alike |
+    Parameters
+    ----------
+    detection : Detection
+        What the method answered.
+    truth : Truth
+        The truth of the data set.
+
+    Returns
+    -------
+    dict of str to float
+        Every metric of `METRICS`. docs/metrics.md describes them, and says when each is NaN.
+
+    Examples
+    --------
+    >>> truth = Truth(Graph("abc", []), frozenset([frozenset("ab")]))
+    >>> flags = Finding("a", "b", confounded=True), Finding("a", "c", confounded=True), Finding("b", "c")
+    >>> scores = evaluate(Detection(flags), truth)
+    >>> scores["precision"], scores["recall"]
+    (0.5, 1.0)
     """
     findings = [each for each in detection.findings if truth.known is None or each.pair in truth.known]
     true = np.array([finding.pair in truth.confounded for finding in findings], dtype=bool)
@@ -143,4 +152,5 @@ def _look_alike_false(detection: Detection, truth: Truth) -> float:
 
 
 def _named(detection: Detection) -> list[Explanation]:
+    """Return the explanations together with their rivals."""
     return [each for chosen in detection.explanations or () for each in (chosen, *chosen.rivals)]

@@ -1,4 +1,4 @@
-"""What it takes to call other people's packages from the arena's generators and rival methods."""
+"""Checks and seeds for the packages that the arena's generators and rival methods call."""
 
 import random
 from collections.abc import Iterator

@@ -21,13 +21,31 @@ LOGIT_NOISE_VARIANCE = 0.05
 
 @dataclass(frozen=True)
 class BinaryErdosRenyi:
-    """Nothing is hidden: a pair is confounded when a third variable is a common cause of the two."""
+    """Binary variables on a random DAG, observed and under every single hard intervention.
+
+    Nothing is hidden: a pair is confounded when a third variable is a common cause of the two.
+
+    Parameters
+    ----------
+    n_variables : int
+        The number of variables. There are 2 · n_variables + 1 contexts.
+    n_rows : int
+        The rows in each context.
+    edge_probability : float
+        The chance of an edge between two variables.
+    effects : {"paper", "strong"}
+        The paper's logit is 0.3 · (parents at 1) + 0.7 · [all are 1] + noise, whose effects are tiny. The
+        strong one [ours] is Σ w · (2 · parent - 1), with |w| uniform on [0.75, 1.5] and a random sign.
+
+    Examples
+    --------
+    >>> BinaryErdosRenyi(n_variables=2).sample(np.random.default_rng(0)).data.contexts
+    ('observational', 'do(X1=0)', 'do(X1=1)', 'do(X2=0)', 'do(X2=1)')
+    """
 
     n_variables: int = 10
-    n_rows: int = 500  # in each of the 2 · n_variables + 1 contexts
+    n_rows: int = 500
     edge_probability: float = 0.3
-    # paper: logit 0.3 · (parents at 1) + 0.7 · [all are 1] + noise, whose effects are tiny.
-    # strong [ours]: logit Σ w · (2 · parent - 1), with |w| uniform on [0.75, 1.5] and a random sign.
     effects: str = "paper"
 
     def __post_init__(self) -> None:
@@ -39,9 +57,8 @@ class BinaryErdosRenyi:
         check_size(rows=contexts * self.n_rows, variables=self.n_variables, contexts=contexts)
 
     def sample(self, rng: Generator) -> Dataset:
-        graph = erdos_renyi(
-            [f"X{index + 1}" for index in range(self.n_variables)], self.edge_probability, rng
-        )
+        names = [f"X{index + 1}" for index in range(self.n_variables)]
+        graph = erdos_renyi(names, self.edge_probability, rng)
         model = {name: self._rule(graph.parents(name), rng) for name in graph.causal_order()}
         models, targets = experiment(model, ([name] for name in graph.nodes))
         rows = {context: draw_rows(changed, self.n_rows, rng) for context, changed in models.items()}
@@ -49,6 +66,7 @@ class BinaryErdosRenyi:
         return Dataset(observed_data(rows, graph.nodes), truth, targets)
 
     def _rule(self, parents: Sequence[str], rng: Generator) -> Rule:
+        """Return the function that gives a variable's chance of being 1."""
         from scipy.special import expit
 
         def paper(columns: Columns) -> Floats:

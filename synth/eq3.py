@@ -26,45 +26,86 @@ PROTOCOLS = {
         "simple_mechanisms",
     ),
 }
+LEAST_COUNTS = {
+    "n_contexts": 1,
+    "n_variables": 1,
+    "n_rows": 2,
+    "n_latents": 0,
+    "observed_shifts": 0,
+    "latent_shifts": 0,
+}
 
 
 @dataclass(frozen=True)
 class Eq3:
-    """X_j = Σ_i ω_ij f_ij(X_i) + σ_j N_j, with ω, σ and the noise's shape redrawn at each shift.
+    """CoCo's generator, which draws data by its Eq. 3 on a random DAG.
 
-    `eq3` is the paper's text, `offset` makes every shift detectable, and `released` follows the authors'
-    program. A switch left at None is as the protocol has it.
+    The equation is X_j = Σ_i ω_ij f_ij(X_i) + σ_j N_j. A shift redraws ω, σ and the shape of the noise. The
+    last six parameters are switches, and one that is left at None is as the protocol has it.
+
+    Parameters
+    ----------
+    protocol : {"eq3", "offset", "released"}
+        `eq3` follows the paper's text, `offset` makes every shift detectable, and `released` follows the
+        authors' program.
+    n_contexts, n_variables, n_latents, n_rows : int
+        The numbers of contexts, observed variables, hidden causes, and rows in each context.
+    observed_shifts, latent_shifts : int
+        How often each variable's mechanism changes. s shifts make s + 1 groups of contexts.
+    edge_probability : float
+        The chance of an edge between two observed variables.
+    overlap : bool
+        Whether two hidden causes may share a child.
+    standardise : bool
+        False gives the literal Eq. 3, whose chains of cubes grow without bound.
+    intercepts : bool, optional
+        The groups' means lie two noise scales apart.
+    shared_noise : bool, optional
+        One noise vector serves all contexts of a group.
+    fixed_latent : bool, optional
+        A hidden cause never shifts, and its children's mechanisms do instead.
+    ordered_partitions : bool, optional
+        All partitions cut the same ordering of the contexts.
+    optional_shifts : bool, optional
+        An observed variable has its shifts, or none, with equal chance.
+    simple_mechanisms : bool, optional
+        The noise is Gaussian, all edges have one function, and each group has one weight.
+
+    Examples
+    --------
+    >>> Eq3(n_contexts=4, n_rows=50).sample(np.random.default_rng(0)).data.values.shape
+    (200, 5)
     """
 
     protocol: str = "eq3"
     n_contexts: int = 10
     n_variables: int = 5
     n_latents: int = 1
-    n_rows: int = 500  # in each context
-    observed_shifts: int = 1  # s shifts make s + 1 groups of contexts
+    n_rows: int = 500
+    observed_shifts: int = 1
     latent_shifts: int = 2
     edge_probability: float = 0.3
-    overlap: bool = False  # may two latents share a child?
-    standardise: bool = True  # false is the literal Eq. 3, whose chains of cubes grow without bound
-    intercepts: bool | None = None  # groups lie two noise scales apart
-    shared_noise: bool | None = None  # one noise vector serves all contexts of a group
-    fixed_latent: bool | None = None  # the latent never shifts; its children's mechanisms do instead
-    ordered_partitions: bool | None = None  # all partitions cut the same ordering of the contexts
-    optional_shifts: bool | None = None  # an observed variable has its shifts, or none, with equal chance
-    simple_mechanisms: bool | None = None  # Gaussian noise, one function for all edges, one weight a group
+    overlap: bool = False
+    standardise: bool = True
+    intercepts: bool | None = None
+    shared_noise: bool | None = None
+    fixed_latent: bool | None = None
+    ordered_partitions: bool | None = None
+    optional_shifts: bool | None = None
+    simple_mechanisms: bool | None = None
 
     def __post_init__(self) -> None:
         require_choice("protocol", self.protocol, PROTOCOLS)
-        least = {"n_contexts": 1, "n_variables": 1, "n_rows": 2, "n_latents": 0}
-        for name, lowest in (least | {"observed_shifts": 0, "latent_shifts": 0}).items():
-            require_count(name, getattr(self, name), lowest)
+        for name, least in LEAST_COUNTS.items():
+            require_count(name, getattr(self, name), least)
         for name in ("overlap", "standardise", "intercepts", *PROTOCOLS["released"]):
             if getattr(self, name) not in (True, False, None):
                 raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}.")
         require_probability("edge_probability", self.edge_probability)
         check_size(rows=self.n_rows * self.n_contexts, variables=self.n_variables, contexts=self.n_contexts)
         for name in ("observed_shifts", "latent_shifts") if self.n_latents else ("observed_shifts",):
-            if (shifts := getattr(self, name)) >= self.n_contexts:
+            shifts = getattr(self, name)
+            if shifts >= self.n_contexts:
                 raise InputError(
                     f"{name}={shifts} needs at least {shifts + 1} contexts, but n_contexts={self.n_contexts}."
                 )
@@ -76,6 +117,7 @@ class Eq3:
             )
 
     def is_on(self, switch: str) -> bool:
+        """Return the switch's own value, or else the protocol's."""
         chosen = getattr(self, switch)
         return switch in PROTOCOLS[self.protocol] if chosen is None else chosen
 
@@ -84,6 +126,7 @@ class Eq3:
         return Dataset(model.simulate(rng), model.truth)
 
     def draw(self, rng: Generator) -> Model:
+        """Draw the graph, the shifts and the mechanisms, but no rows yet."""
         variables = tuple(f"X{index + 1}" for index in range(self.n_variables))
         contexts = tuple(f"c{index + 1}" for index in range(self.n_contexts))
         graph, sets = self._structure(variables, rng)
@@ -119,6 +162,7 @@ class Eq3:
     def _partitions(
         self, variables: tuple[str, ...], latents: tuple[str, ...], rng: Generator
     ) -> dict[str, Ints]:
+        """Draw each variable's group in each context, from its own shifts alone."""
         shifts = dict.fromkeys(latents, self.latent_shifts)
         for name in variables:
             shifts[name] = 0 if self.is_on("optional_shifts") and rng.random() < 0.5 else self.observed_shifts
@@ -129,12 +173,15 @@ class Eq3:
         }
 
     def _latent(self, groups: Ints, rng: Generator) -> Mechanism:
+        """Draw the mechanism of a hidden cause."""
         if not self.is_on("fixed_latent"):
             return self._mechanism(groups, {}, rng)
         scale, mean, spread = rng.uniform([5, 0, 0], [20, 20, 10])[:, None]
-        return Mechanism(0 * groups, {}, np.empty((1, 0)), scale * mean, scale * spread, np.array([False]))
+        one_group = np.zeros_like(groups)
+        return Mechanism(one_group, {}, np.empty((1, 0)), scale * mean, scale * spread, np.array([False]))
 
     def _mechanism(self, groups: Ints, functions: dict[str, str], rng: Generator) -> Mechanism:
+        """Draw the weights and the noise of each group of contexts."""
         count = int(groups.max()) + 1
         weights = rng.uniform(0.5, 2.5, (count, len(functions)))
         scales = rng.uniform(1, 3, count)

@@ -12,7 +12,7 @@ from synth.models.additive import Model
 from synth.structure import child_sets, scale_free
 
 FAMILIES: dict[str, type[Model]] = {
-    "linear": variants.Linear,
+    "linear": variants.LinearGaussian,
     "interacting": variants.Interacting,
     "smooth": variants.Smooth,
     "heteroscedastic": variants.Heteroscedastic,
@@ -28,7 +28,20 @@ FAMILIES: dict[str, type[Model]] = {
 
 @dataclass(frozen=True)
 class Family(Eq3):
-    """Eq. 3 with one thing changed: the mechanisms, the graph or the child sets."""
+    """Eq. 3 with one thing changed: the mechanisms, the graph or the child sets.
+
+    Parameters
+    ----------
+    family : str
+        A key of `FAMILIES`, which docs/generators.md describes. All other parameters are those of `Eq3`.
+
+    Examples
+    --------
+    >>> from numpy.random import default_rng
+    >>> data = Family(family="discrete", n_variables=3).sample(default_rng(0)).data
+    >>> [kind.value for kind in data.kinds]
+    ['discrete', 'categorical', 'continuous']
+    """
 
     family: str = "interacting"
 

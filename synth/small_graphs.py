@@ -35,31 +35,49 @@ LOGIT_OFFSET_SCALE = 0.3
 
 @dataclass(frozen=True)
 class SmallGraph:
-    """X and Y are 1 with probability 0.9 if all confounders are 1, else 0.1, or 0.1 + 0.7 X for an edge.
+    """Binary X and Y, with or without an edge and confounders, as in CNF's figures.
 
-    A variable without causes is a fair coin. X and Y count as confounded while a confounder is hidden.
+    X and Y are 1 with probability 0.9 if all confounders are 1, and else 0.1, or 0.1 + 0.7 X for an edge. A
+    variable without causes is a fair coin. X and Y count as confounded while a confounder is hidden.
+
+    Parameters
+    ----------
+    graph : str
+        One of "G1" to "G6".
+    n_rows : int
+        The rows in each context.
+    design : {"interventions", "exact", "shifts"}
+        `interventions`, for setting 1, has an observational context and both hard settings of each variable.
+        `exact` is the same with every state exactly as often as expected, and needs a multiple of 2,000 rows.
+        In `shifts` [ours], for settings 2 and 3, each context redraws the confounders' probabilities from
+        U(0.1, 0.9) and adds normal offsets to the logits of X and Y.
+    n_contexts : int
+        The number of contexts in the design `shifts`.
+    observe : tuple of str
+        The confounders that are columns of the data.
+
+    Examples
+    --------
+    >>> SmallGraph("G3").sample(np.random.default_rng(0)).truth.latents
+    {'H': ('X', 'Y')}
     """
 
     graph: str = "G4"
-    n_rows: int = 1000  # in each context
-    # interventions, for setting 1: an observational context and both hard settings of each variable.
-    # exact: the same with every state exactly as often as expected; n_rows must be a multiple of 2000.
-    # shifts [ours], for settings 2 and 3: each context redraws the confounders' probabilities from
-    # U(0.1, 0.9) and adds normal offsets to the logits of X and Y.
+    n_rows: int = 1000
     design: str = "interventions"
-    n_contexts: int = 50  # of the design "shifts"
-    observe: tuple[str, ...] = ()  # confounders that are columns of the data
+    n_contexts: int = 50
+    observe: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         require_choice("graph", self.graph, GRAPHS)
         require_choice("design", self.design, ("interventions", "exact", "shifts"))
         require_count("n_rows", self.n_rows, 2)
         require_count("n_contexts", self.n_contexts, 1)
-        check_size(rows=self.n_rows * self.n_contexts, contexts=self.n_contexts)
-        if not set(self.observe) <= (known := GRAPHS[self.graph][0]).keys():
-            raise InputError(
-                f"observe={self.observe!r}, but the confounders of {self.graph} are {list(known)}."
-            )
+        contexts = self.n_contexts if self.design == "shifts" else 1 + 2 * (2 + len(self.observe))
+        check_size(rows=self.n_rows * contexts, contexts=contexts)
+        known = list(GRAPHS[self.graph][0])
+        if not set(self.observe).issubset(known):
+            raise InputError(f"observe={self.observe!r}, but the confounders of {self.graph} are {known}.")
         if self.design == "exact" and self.n_rows % 2000:
             raise InputError(f"The exact design needs a multiple of 2000 rows, not n_rows={self.n_rows}.")
 
@@ -73,12 +91,14 @@ class SmallGraph:
             else draw_rows(model, self.n_rows, rng)
             for context, model in models.items()
         }
-        edges = [("X", "Y")] * has_edge + [(name, child) for name in self.observe for child in "XY"]
+        edges = [("X", "Y")] if has_edge else []
+        edges += [(name, child) for name in self.observe for child in "XY"]
         latents = {name: ("X", "Y") for name in confounders if name not in self.observe}
         truth = Truth(Graph(variables, edges), pairs_within(latents.values()), latents=latents)
         return Dataset(observed_data(rows, variables), truth, targets)
 
     def _contexts(self, variables: tuple[str, ...], rng: Generator) -> tuple[dict[str, BinaryModel], Targets]:
+        """Return the model and the targets of each context."""
         confounders = GRAPHS[self.graph][0]
         if self.design != "shifts":
             return experiment(self._model(confounders, np.zeros(2)), ([name] for name in variables))
@@ -91,13 +111,15 @@ class SmallGraph:
         return models, {context: dict.fromkeys(variables, "soft") for context in models}
 
     def _model(self, confounders: dict[str, float], offsets: Floats) -> BinaryModel:
+        """Return the model with these chances of the confounders, and offsets to the logits of X and Y."""
         from scipy.special import expit, logit
 
         def probability(columns: Columns, otherwise: Floats | float, offset: float) -> Floats:
             active = bool(confounders) and np.all([columns[name] for name in confounders], axis=0)
             return expit(logit(np.where(active, 0.9, otherwise)) + offset)
 
-        alone, has_edge = 0.1 if confounders else 0.5, GRAPHS[self.graph][1]
+        alone = 0.1 if confounders else 0.5
+        has_edge = GRAPHS[self.graph][1]
         return {
             **{name: constant(chance) for name, chance in confounders.items()},
             "X": lambda seen: probability(seen, alone, offsets[0]),

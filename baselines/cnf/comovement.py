@@ -54,6 +54,7 @@ def permutation_pvalue(a: Floats, b: Floats, sizes: Ints, orders: Ints) -> float
 
 
 def _share_as_informative(a: Floats, b: Floats, orders: Ints) -> float:
+    """Return the share of orders whose Wilks' lambda is as small as that of the first."""
     a, b = whitened(a), whitened(b)
     if not a.size:
         return 1.0

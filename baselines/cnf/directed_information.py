@@ -38,7 +38,8 @@ class Comparison(Sample):
         """Return the divergence and Pearson's p-value, over the cells (t, w) that both samples have."""
         from scipy.special import chdtrc, rel_entr
 
-        (cells, n_cells), (values, n_values) = self.cells([*self.treatments, *given]), self.cells([outcome])
+        cells, n_cells = self.cells([*self.treatments, *given])
+        values, n_values = self.cells([outcome])
         flat = (self.intervened * n_cells + cells) * n_values + values
         counts = np.bincount(flat, minlength=2 * n_cells * n_values).reshape(2, n_cells, n_values)
         counts = counts[:, counts.any(axis=2).all(axis=0)]
@@ -46,9 +47,8 @@ class Comparison(Sample):
             raise self._no_overlap(given)
         sizes, totals = counts.sum(axis=2, keepdims=True), counts.sum(axis=0)
         observational, interventional = (counts + pseudocount) / (sizes + pseudocount * n_values)
-        information = (
-            sizes[0, :, 0] @ rel_entr(observational, interventional).sum(axis=1) / np.sum(~self.intervened)
-        )
+        divergences = rel_entr(observational, interventional).sum(axis=1)
+        information = sizes[0, :, 0] @ divergences / np.sum(~self.intervened)
         expected = sizes * totals / sizes.sum(axis=0)
         by_cell = np.sum((counts - expected) ** 2 / np.where(totals, expected, 1), axis=(0, 2))
         # A cell of n rows has n / (n - 1) times the mean of χ², which adds up over many small cells.
@@ -89,18 +89,14 @@ class Comparison(Sample):
         """Return the divergence of two normal laws whose means differ by a quadratic in T's rank."""
         effect = np.linalg.lstsq(regime, y, rcond=1e-6)[0]
         errors = (y - regime @ effect) ** 2 + 1e-12 * y.var(axis=0)
-        observational, interventional = (
-            errors[~self.intervened].mean(axis=0),
-            errors[self.intervened].mean(axis=0),
-        )
+        observational = errors[~self.intervened].mean(axis=0)
+        interventional = errors[self.intervened].mean(axis=0)
         gap = np.mean((terms[~self.intervened] @ effect) ** 2, axis=0)
-        return max(
-            float(np.sum(np.log(interventional / observational) + (observational + gap) / interventional - 1))
-            / 2,
-            0.0,
-        )
+        twice = np.sum(np.log(interventional / observational) + (observational + gap) / interventional - 1)
+        return max(float(twice) / 2, 0.0)
 
     def _effect_terms(self, treatment: str) -> Floats:
+        """Return the functions of the treatment with which the effect of intervening may vary."""
         columns = self.design(treatment)
         if self.data.kind(treatment) is Kind.CATEGORICAL:
             return columns

@@ -1,4 +1,4 @@
-"""Which rows setting 1 compares: from known targets, or from the mechanism shifts between contexts."""
+"""The rows that setting 1 compares, chosen by known targets or by the mechanism shifts between contexts."""
 
 from collections.abc import Collection, Sequence
 
@@ -14,7 +14,7 @@ from coco.knowledge import Targets
 
 
 class Design:
-    """The contexts, indexed by what was done in them. Comparisons that pairs share are built once."""
+    """The contexts, indexed by their intervention targets. The last comparison is kept for the next pair."""
 
     def __init__(self, data: MultiContextData, targets: Targets) -> None:
         self.data = data

@@ -27,9 +27,34 @@ def cnf1_set_score(
     given: Sequence[str] = (),
     pseudocount: float = PSEUDOCOUNT,
 ) -> float:
-    """Return Σ_i CNF-1(S - {i}, X_i), in [0, |S|). It needs joint interventions on each S - {i}.
+    """Return the joint score of a set in setting 1.
 
-    It can be positive with no confounder: a chain has 0.094.
+    It needs joint interventions on each S - {i}. It can be positive with no confounder: a chain has 0.094.
+
+    Parameters
+    ----------
+    data : MultiContextData
+        The rows of all contexts.
+    targets : dict
+        The variables on which each context intervenes.
+    members : sequence of str
+        The set S, of two or more variables.
+    given : sequence of str
+        The variables to condition on.
+    pseudocount : float
+        What is added to each count of discrete data.
+
+    Returns
+    -------
+    float
+        Σ_i CNF-1(S - {i}, X_i), which lies in [0, |S|).
+
+    Examples
+    --------
+    >>> from synth.small_graphs import SmallGraph
+    >>> trial = SmallGraph("G3", 2000, "exact").sample(np.random.default_rng(0))
+    >>> round(cnf1_set_score(trial.data, trial.targets, ["X", "Y"]), 2)
+    0.25
     """
     _require_set(data, members, given, least=2)
     design, total = Design(data, targets), 0.0
@@ -49,10 +74,33 @@ def cnf1_set_score(
 def cnf1_criterion(
     data: MultiContextData, targets: Targets, members: Sequence[str], pseudocount: float = PSEUDOCOUNT
 ) -> float:
-    """Return the least I({i, k} → j) - I(i → j | k) over triples. The paper's criterion holds if it is > 0.
+    """Return the paper's criterion for a shared confounder in setting 1.
 
-    By the chain rule the difference is I(k → j), which concerns a pair. So the criterion cannot tell one
-    shared confounder from three pairwise ones.
+    By the chain rule the difference below is I(k → j), which concerns a pair. So the criterion cannot tell
+    one shared confounder from three pairwise ones.
+
+    Parameters
+    ----------
+    data : MultiContextData
+        The rows of all contexts.
+    targets : dict
+        The variables on which each context intervenes.
+    members : sequence of str
+        The set S, of three or more variables.
+    pseudocount : float
+        What is added to each count of discrete data.
+
+    Returns
+    -------
+    float
+        The least I({i, k} → j) - I(i → j | k) over triples. The criterion holds if it is positive.
+
+    Examples
+    --------
+    >>> from synth.small_graphs import SmallGraph
+    >>> trial = SmallGraph("G3", 2000, "exact", observe=("H",)).sample(np.random.default_rng(0))
+    >>> round(cnf1_criterion(trial.data, trial.targets, ["X", "Y", "H"]), 2)  # H has no cause
+    0.0
     """
     _require_set(data, members, (), least=3)
     design = Design(data, targets)
@@ -69,7 +117,34 @@ def cnf2_set_score(
     given: Sequence[str] = (),
     targets: Targets | None = None,
 ) -> float:
-    """Return CNF-2(S) = CNF-3(S) = 1 - exp(-TC), with TC the total correlation of the members' means."""
+    """Return the joint score of a set in settings 2 and 3.
+
+    Parameters
+    ----------
+    data : MultiContextData
+        The rows of all contexts.
+    members : sequence of str
+        The set S, of two or more variables.
+    rng : Generator
+        It splits the rows among the members.
+    given : sequence of str
+        The variables to condition on.
+    targets : dict, optional
+        The targets of each context. Those with a hard intervention on a member are left out.
+
+    Returns
+    -------
+    float
+        1 - exp(-TC), where TC is the total correlation of the members' means over the contexts.
+
+    Examples
+    --------
+    >>> from synth.small_graphs import SmallGraph
+    >>> rng = np.random.default_rng(0)
+    >>> data = SmallGraph("G6", design="shifts", observe=("H",)).sample(rng).data
+    >>> cnf2_set_score(data, ["X", "Y", "H"], rng) > 0.5
+    True
+    """
     _require_set(data, members, given, least=2)
     return Estimate(total_correlation(*_means(data, members, given, targets, rng)), 1.0).score
 
@@ -77,7 +152,32 @@ def cnf2_set_score(
 def cnf2_criterion(
     data: MultiContextData, members: Sequence[str], rng: Generator, targets: Targets | None = None
 ) -> float:
-    """Return the least MI(E_i; E_j) - MI(E_i; E_j | E_k) over triples. The criterion holds if it is > 0."""
+    """Return the paper's criterion for a shared confounder in settings 2 and 3.
+
+    Parameters
+    ----------
+    data : MultiContextData
+        The rows of all contexts.
+    members : sequence of str
+        The set S, of three or more variables.
+    rng : Generator
+        It splits the rows among the members.
+    targets : dict, optional
+        The targets of each context. Those with a hard intervention on a member are left out.
+
+    Returns
+    -------
+    float
+        The least MI(E_i; E_j) - MI(E_i; E_j | E_k) over triples. The criterion holds if it is positive.
+
+    Examples
+    --------
+    >>> from synth.small_graphs import SmallGraph
+    >>> rng = np.random.default_rng(0)
+    >>> data = SmallGraph("G6", design="shifts", observe=("H",)).sample(rng).data
+    >>> cnf2_criterion(data, ["X", "Y", "H"], rng) > 0
+    True
+    """
     _require_set(data, members, (), least=3)
     return min(
         sum(total_correlation(*pair) for pair in combinations(triple, 2)) - total_correlation(*triple)
@@ -92,6 +192,7 @@ def _means(
     targets: Targets | None,
     rng: Generator,
 ) -> list[Floats]:
+    """Return each member's means, in the contexts that all of them can use."""
     summaries = Summaries(data, targets, rng, parts=len(members), spread=False)
     used = np.all([summaries.usable[name] for name in members], axis=0)
     require_contexts(int(used.sum()), len(members))

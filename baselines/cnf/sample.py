@@ -53,6 +53,7 @@ class Sample:
         self._bases: dict[str, Floats] = {}
 
     def column(self, name: str) -> Floats:
+        """Return the variable's values in these rows."""
         return self.data.column(name)[self.rows]
 
     def design(self, name: str) -> Floats:
@@ -62,6 +63,7 @@ class Sample:
         return dummies(column) if categories else column[:, None]
 
     def is_discrete(self, names: Iterable[str]) -> bool:
+        """Return whether none of these variables is continuous."""
         return all(self.data.kind(name) is not Kind.CONTINUOUS for name in names)
 
     def cells(self, names: Iterable[str]) -> tuple[Ints, int]:
@@ -96,6 +98,7 @@ class Sample:
         return basis
 
     def _splines(self, name: str) -> Floats:
+        """Return a cubic spline basis of the variable, or dummies if it is discrete."""
         column = self.column(name)
         knots = np.unique(np.quantile(column, (0, *KNOT_QUANTILES, 1)))
         if self.is_discrete([name]) or len(knots) < 2:

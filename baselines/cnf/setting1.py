@@ -52,9 +52,8 @@ class Cnf1:
 
     @property
     def needs(self) -> frozenset[Need]:
-        return frozenset(
-            {Need.CONTEXTS, Need.TARGETS} | ({Need.DAG} if self.contexts == "off_path" else set())
-        )
+        needs = frozenset({Need.CONTEXTS, Need.TARGETS})
+        return needs | {Need.DAG} if self.contexts == "off_path" else needs
 
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         design, graph = Design(data, knowledge.targets or {}), knowledge.graph
@@ -90,16 +89,16 @@ class Cnf1Soft:
 
     @property
     def needs(self) -> frozenset[Need]:
-        return frozenset({Need.CONTEXTS, Need.DAG} | (set() if self.shifts == "estimated" else {Need.TRUTH}))
+        needs = frozenset({Need.CONTEXTS, Need.DAG})
+        return needs if self.shifts == "estimated" else needs | {Need.TRUTH}
 
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         differ = {name: self._differing_contexts(data, name, knowledge, rng) for name in data.variables}
+        parents_from = adjusting_graph(None, knowledge)
 
         def direction(treatment: str, outcome: str) -> Estimate:
             comparison = shift_comparison(data, treatment, outcome, differ[treatment] & ~differ[outcome], rng)
-            given = conditioning_set(
-                data, (), adjusting_graph(None, knowledge), of=[outcome], but=[treatment]
-            )
+            given = conditioning_set(data, (), parents_from, of=[outcome], but=[treatment])
             return comparison.directed_information(outcome, given, PSEUDOCOUNT)
 
         return detection(data, _both_directions(data, direction), self.alpha, EVIDENCE, [SOFT_CAUTION])
@@ -107,6 +106,7 @@ class Cnf1Soft:
     def _differing_contexts(
         self, data: MultiContextData, name: str, knowledge: Knowledge, rng: Generator
     ) -> Bools:
+        """Return, for each two contexts, whether the variable's mechanism differs between them."""
         if self.shifts == "estimated":
             parents = conditioning_set(data, (), knowledge.graph, of=[name], but=())
             return differences(pairwise_pvalues(data, name, parents, rng=rng), self.alpha)

@@ -49,7 +49,8 @@ class Cnf2:
 
     @property
     def needs(self) -> frozenset[Need]:
-        return frozenset({Need.CONTEXTS} | ({Need.TARGETS} if self.contexts == "both_shifted" else set()))
+        needs = frozenset({Need.CONTEXTS})
+        return needs | {Need.TARGETS} if self.contexts == "both_shifted" else needs
 
     def detect(self, data: MultiContextData, knowledge: Knowledge, *, rng: Generator) -> Detection:
         parts = 2 if self.split_rows else 1
@@ -73,6 +74,7 @@ class Cnf2:
         return detection(data, estimate, self.alpha, EVIDENCE, self._cautions(knowledge.graph))
 
     def _sides(self, data: MultiContextData, knowledge: Knowledge) -> Sides:
+        """Return a function that gives, for a pair, the two summaries to compare."""
         parents_from = adjusting_graph(self.adjust, knowledge)
 
         def side(name: str, other: str) -> Side:
@@ -110,7 +112,8 @@ class Cnf3(Cnf2):
             screened_off = adjusted and cause not in graph.parents(effect)  # by the effect's parents
             adjustment = of_effect[1] if screened_off else (*of_effect[1], cause)
             given = conditioning_set(data, adjustment, None, (), ())
-            return of_effect if self.literal else of_cause, (effect, given)
+            compared = of_effect if self.literal else of_cause
+            return compared, (effect, given)
 
         return ordered
 

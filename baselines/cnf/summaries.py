@@ -25,11 +25,12 @@ class Summaries:
         self.data, self.parts, self.spread = data, parts, spread
         self.targets = [(targets or {}).get(context, {}) for context in data.contexts]
         self.part_of_row = np.concatenate([rng.permutation(size) % parts for size in data.sizes])
+        large_enough = np.array(data.sizes) >= parts
+        # A hard intervention cuts the variable off from its causes.
         self.usable: dict[str, Bools] = {
-            name: np.array([targeted.get(name) != "hard" for targeted in self.targets])
-            & (np.array(data.sizes) >= parts)
+            name: large_enough & np.array([targeted.get(name) != "hard" for targeted in self.targets])
             for name in data.variables
-        }  # a hard intervention cuts the variable off from its causes
+        }
         self._all_rows = Sample(data, np.arange(len(data.values)))
         self.of = lru_cache(maxsize=4 * len(data.variables))(self._summarise)
 
@@ -68,4 +69,5 @@ def _standardised_means(columns: Floats, cells: Ints, n_cells: int, group: Ints,
 
 
 def _sums(codes: Ints, columns: Floats, count: int) -> Floats:
+    """Return each column's sum over the rows with each code."""
     return np.column_stack([np.bincount(codes, column, count) for column in columns.T])

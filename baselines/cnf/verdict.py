@@ -1,4 +1,4 @@
-"""From an information value to a score, a verdict and sets, the same way in every setting."""
+"""The scores, verdicts and sets that follow from information values, in the same way in every setting."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -15,6 +15,8 @@ class CannotTell(Exception):
 
 @dataclass(frozen=True)
 class Estimate:
+    """An information value, with the p-value of the hypothesis that it is zero."""
+
     information: float  # in nats
     pvalue: float
     contexts: tuple[str, ...] = ()  # those that were compared
@@ -32,7 +34,10 @@ def detection(
     evidence: str,
     notes: Sequence[str],
 ) -> Detection:
-    """[ours] Flag a pair when p ≤ alpha. No cut-off on the score can work: its floor depends on the rows."""
+    """Return the detection that flags each pair with p ≤ alpha. [ours]
+
+    No cut-off on the score could work, because its floor depends on the number of rows.
+    """
 
     def judge(a: str, b: str) -> Finding:
         try:

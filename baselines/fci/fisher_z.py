@@ -12,7 +12,7 @@ from coco.arrays import Floats
 
 
 class FisherZ:
-    """causal-learn's p-values, from one Cholesky factor instead of an inverse and a call to scipy.stats.
+    """A test that gives causal-learn's p-values, but faster, from one Cholesky factor.
 
     A categorical variable, such as the context, is a block of indicators. It gets Wilks' test of the same
     linear model with Bartlett's correction, so it sees shifts of the mean only.
@@ -26,11 +26,13 @@ class FisherZ:
         self.columns = [list(range(start, stop)) for start, stop in pairwise(ends)]
 
     def __call__(self, x: int, y: int, given: Sequence[int]) -> float:
+        """Return the p-value of the hypothesis that the nodes x and y are independent, given the others."""
         narrow, wide = self.columns[x], self.columns[y]
         if len(narrow) > len(wide):
             narrow, wide = wide, narrow
         chosen = [column for node in given for column in self.columns[node]]
-        spare, start, p, q = self.rows - len(chosen), len(chosen), len(wide), len(narrow)
+        start, spare = len(chosen), self.rows - len(chosen)
+        p, q = len(wide), len(narrow)
         chosen += wide + narrow
         factor, _ = dpotrf(self.correlation.take(chosen, 0).take(chosen, 1), lower=True)
         if p == 1:  # atanh(r) = asinh(r / √(1 - r²))

@@ -29,13 +29,38 @@ MIN_ROWS = 20
 
 @dataclass(frozen=True)
 class FciPooled:
-    """FCI on all rows together. To it, a context that shifts two variables is a hidden cause of both."""
+    """FCI on all rows together.
+
+    To this method, a context that shifts two variables is a hidden cause of both.
+
+    Parameters
+    ----------
+    alpha : float
+        The level of each test of independence.
+    test : {"fisherz", "nonparametric"}
+        The test of independence.
+    reading : {"possible", "strict", "beyond_class"}
+        Which edges of the partial ancestral graph (PAG) count as confounded; see `baselines.fci.reading`.
+    use_class : bool
+        Keep the edges of the given graph's equivalence class, and orient its directed ones.
+    depth : int or None
+        The largest conditioning set. None is unbounded, and takes time exponential in the variables.
+
+    Examples
+    --------
+    >>> import coco
+    >>> from synth.linear import Linear
+    >>> table = Linear().sample(np.random.default_rng(0)).data.to_frame()
+    >>> result = coco.detect(table, context="context", method=FciPooled(reading="strict"))
+    >>> result.method
+    'fci_pooled'
+    """
 
     alpha: float = 0.05
-    test: str = "fisherz"  # or nonparametric
-    reading: str = "possible"  # see baselines.fci.reading
-    use_class: bool = False  # keep the edges of the graph's equivalence class, and orient its directed ones
-    depth: int | None = 3  # the largest conditioning set; None is unbounded, and exponential in the variables
+    test: str = "fisherz"
+    reading: str = "possible"
+    use_class: bool = False
+    depth: int | None = 3
 
     name: ClassVar[str] = "fci_pooled"
 
@@ -61,6 +86,7 @@ class FciPooled:
         return self._search(_as_one_context(data, slice(None)), knowledge)
 
     def _search(self, data: MultiContextData, knowledge: Knowledge) -> Detection:
+        """Run FCI on the columns that are not redundant, and read the verdicts from its PAG."""
         if len(data.variables) > MAX_VARIABLES:
             raise InputError(
                 f"FCI is limited to {MAX_VARIABLES} variables; the data has {len(data.variables)}."
@@ -74,7 +100,8 @@ class FciPooled:
             known = equivalence_class(known)
         redundant = redundant_columns(data)
         nodes = [name for name in data.variables if name not in redundant]
-        marks, notes = np.zeros((len(nodes),) * 2, dtype=np.int64), list(redundant.values())
+        notes = list(redundant.values())
+        marks = np.zeros((len(nodes), len(nodes)), dtype=np.int64)
         if len(nodes) > 1:
             test, n_context = self._test(data.select(nodes))
             depth = _affordable_depth(len(nodes) + n_context, self.depth)
@@ -102,12 +129,14 @@ class FciPooled:
         if self.test == "nonparametric":
             return ResidualTest(data, context_node=bool(n_context)), n_context
         blocks = [design(data, name) for name in data.variables]
-        return FisherZ(blocks + [dummies(data.context_index)] * n_context), n_context
+        if n_context:
+            blocks.append(dummies(data.context_index))
+        return FisherZ(blocks), n_context
 
 
 @dataclass(frozen=True)
 class FciBestContext(FciPooled):
-    """An oracle: FCI on each context alone, keeping the result with the best F1 against the truth.
+    """An oracle that runs FCI on each context alone, and keeps the result with the best F1 against the truth.
 
     Where no pair is confounded, the best result is the one with the fewest false alarms.
     """
@@ -169,12 +198,15 @@ class JciFci(FciPooled):
             names = [str(node) for node in range(len(kinds))]
             extended = MultiContextData.from_arrays({"all": columns}, names, kinds)
             return super()._test(extended)[0], len(data.contexts) - 1
-        test, context_node = super()._test(data)[0], len(data.variables)
+        test, _ = super()._test(data)
+        if self.context == "variable":
+            return test, 1
 
         def with_shift_test(x: int, y: int, given: Sequence[int]) -> float:
-            return context_shift_pvalue(data, x, given) if y == context_node else test(x, y, given)
+            is_context = y == len(data.variables)
+            return context_shift_pvalue(data, x, given) if is_context else test(x, y, given)
 
-        return with_shift_test if self.context == "shift_test" else test, 1
+        return with_shift_test, 1
 
 
 def _as_one_context(data: MultiContextData, rows: slice) -> MultiContextData:

@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 
 from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
-from coco.shift.fast import MAX_TARGET_LEVELS, shift_pvalues
+from coco.shift.fast import MAX_TARGET_LEVELS, ShiftTests
 from coco.shift.propensity import BASIS_RIDGE
 from coco.stats.basis import ParentBasis
 from coco.stats.transforms import indicators, robust_standardise
@@ -18,7 +18,7 @@ CACHED_VALUES = 10_000_000
 
 
 class ResidualTest:
-    """A generalised covariance measure: are features of x and y correlated once both are regressed on S?
+    """A generalised covariance measure, which correlates features of x and y after regressing both on a set.
 
     The features are a variable's bounded residual and its square, or the indicators of a categorical one,
     and the regression uses the shift test's basis. One conditioning set serves all pairs at once.
@@ -28,9 +28,8 @@ class ResidualTest:
     def __init__(self, data: MultiContextData, *, context_node: bool) -> None:
         self.data = data
         self.numeric = [at for at, kind in enumerate(data.kinds) if kind is not Kind.CATEGORICAL]
-        self.values = np.array([robust_standardise(data.values[:, at]) for at in self.numeric]).reshape(
-            -1, len(data.values)
-        )
+        standardised = [robust_standardise(data.values[:, at]) for at in self.numeric]
+        self.values = np.array(standardised).reshape(-1, len(data.values))
         levels = {
             at: indicators(data.values[:, at], MAX_TARGET_LEVELS)
             for at in range(len(data.variables))
@@ -39,14 +38,14 @@ class ResidualTest:
         if context_node:
             levels[len(data.variables)] = indicators(data.context_index.astype(float), len(data.contexts))
         self.levels = list(levels.values())
-        self.owner = np.repeat(
-            [*self.numeric, *levels], [2] * len(self.numeric) + list(map(len, self.levels))
-        )
-        self.starts = np.flatnonzero(np.diff(self.owner, prepend=-1))
-        self.place = np.argsort(self.owner[self.starts])
+        widths = [2] * len(self.numeric) + [len(block) for block in self.levels]
+        self.owner = np.repeat([*self.numeric, *levels], widths)  # each feature's node
+        self.starts = np.flatnonzero(np.diff(self.owner, prepend=-1))  # each block's first feature
+        self.place = np.argsort(self.owner[self.starts])  # each node's block
         self._table = lru_cache(CACHED_VALUES // len(self.place) ** 2)(self._all_pairs)
 
     def __call__(self, x: int, y: int, given: Sequence[int]) -> float:
+        """Return the p-value of the hypothesis that the nodes x and y are independent, given the others."""
         statistics, ranks = self._table(given)
         x, y = self.place[x], self.place[y]
         freedom = ranks[x] * ranks[y]
@@ -97,6 +96,5 @@ def context_shift_pvalue(data: MultiContextData, node: int, given: Sequence[int]
     """
     first = np.arange(len(data.contexts) - 1)
     parents = [data.variables[other] for other in given]
-    return min(
-        float(shift_pvalues(data, data.variables[node], parents, first, first + 1).min()) * len(first), 1.0
-    )
+    pvalues = ShiftTests(data, parents, first, first + 1).pvalues(data.variables[node])
+    return min(float(pvalues.min()) * len(first), 1.0)

@@ -1,4 +1,4 @@
-"""Running causal-learn's FCI with a test of ours: silently, reproducibly and to a bounded depth."""
+"""causal-learn's FCI, run with a test of ours, silently, reproducibly and to a bounded depth."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -32,6 +32,8 @@ class _Name(str):
 
 
 class _CachedTest(CIT_Base):
+    """Our test in the form that causal-learn calls. It never separates the ends of a `kept` edge."""
+
     def __init__(self, data: np.ndarray, test: Test, kept: Edges) -> None:
         self.method, self.test, self.kept = "cached", test, kept
         self.pvalues: dict[tuple[int, ...], float] = {}

@@ -1,4 +1,4 @@
-"""From a PAG to verdicts on pairs. The reading decides the baseline's score, so each rule is named.
+"""Verdicts on pairs from a partial ancestral graph (PAG), by one of three readings of its edges.
 
 | Edge | strict | possible | beyond_class |
 |---|---|---|---|
@@ -20,7 +20,12 @@ from coco.graph import Graph
 READINGS = ("strict", "possible", "beyond_class")
 NONE, TAIL, ARROW, CIRCLE = 0, -1, 1, 2
 LEFT, RIGHT = {TAIL: "-", ARROW: "<", CIRCLE: "o"}, {TAIL: "-", ARROW: ">", CIRCLE: "o"}
-MEANINGS = {3: ": neither causes the other", 2: ", which allows a hidden cause but does not prove one"}
+WITH_TAIL, WITH_CIRCLE, BIDIRECTED = 1, 2, 3  # the scores of the kinds of edge
+BEYOND_CLASS = 4  # added to the score of an edge that the known graph lacks
+MEANINGS = {
+    BIDIRECTED: ": neither causes the other",
+    WITH_CIRCLE: ", which allows a hidden cause but does not prove one",
+}
 UNDECIDED = "The PAG has a circle on this edge, so it may be causal or confounded."
 
 
@@ -32,22 +37,30 @@ def read_pairs(
     reading: str,
     known: Graph | None,
 ) -> tuple[Finding, ...]:
-    """Return the findings. An edge scores 3 if <->, 1 with a tail, else 2; and 4 more beyond the class."""
+    """Return a finding for each pair of `variables`. `marks` is the PAG of those that are `nodes`."""
     position = {name: index for index, name in enumerate(nodes)}
 
     def judge(a: str, b: str) -> Finding:
         at_a, at_b = marks[position[a], position[b]], marks[position[b], position[a]]
         if at_a == NONE:
             return Finding(a, b, 0)
-        rank = 1 if TAIL in (at_a, at_b) else 3 if at_a == at_b == ARROW else 2
+        kind = _edge_kind(at_a, at_b)
         beyond = known is not None and not known.adjacent(a, b)
-        score, edge = rank + 4 * beyond, f"The PAG has {a} {LEFT[at_a]}-{RIGHT[at_b]} {b}"
-        if {"strict": rank == 3, "possible": rank >= 2, "beyond_class": beyond}[reading]:
-            meaning = ", an edge that the graph lacks" if beyond else MEANINGS[rank]
-            return Finding(a, b, score, confounded=True, evidence=f"{edge}{meaning}.")
-        return Finding(a, b, score, note=UNDECIDED if reading == "strict" and rank == 2 else None)
+        score = kind + BEYOND_CLASS if beyond else kind
+        flagged_by = {"strict": kind == BIDIRECTED, "possible": kind != WITH_TAIL, "beyond_class": beyond}
+        if flagged_by[reading]:
+            meaning = ", an edge that the graph lacks" if beyond else MEANINGS[kind]
+            evidence = f"The PAG has {a} {LEFT[at_a]}-{RIGHT[at_b]} {b}{meaning}."
+            return Finding(a, b, score, confounded=True, evidence=evidence)
+        return Finding(a, b, score, note=UNDECIDED if reading == "strict" and kind == WITH_CIRCLE else None)
 
     return judge_pairs(variables, redundant, judge)
+
+
+def _edge_kind(at_a: int, at_b: int) -> int:
+    if TAIL in (at_a, at_b):
+        return WITH_TAIL
+    return BIDIRECTED if at_a == at_b == ARROW else WITH_CIRCLE
 
 
 def causal_edges(marks: Ints, nodes: Sequence[str], variables: Sequence[str]) -> Graph:

@@ -1,6 +1,6 @@
 """A way to run a method that needs a graph, when only an order or the roles are known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
@@ -9,6 +9,7 @@ from numpy.random import Generator
 from coco.data import MultiContextData
 from coco.detection import Detection
 from coco.detector import Detector
+from coco.errors import require_choice
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Need
 
@@ -19,6 +20,9 @@ class OnCompleteDag:
 
     method: Detector
     given: Literal["order", "roles"] = "order"
+
+    def __post_init__(self) -> None:
+        require_choice("given", self.given, ("order", "roles"))
 
     @property
     def name(self) -> str:
@@ -39,4 +43,5 @@ class OnCompleteDag:
             order = [*question.adjust, question.treatment, question.outcome]
         else:
             order = [name for tier in knowledge.tiers or () for name in tier]
-        return self.method.detect(data, Knowledge(Graph(data.variables, combinations(order, 2))), rng=rng)
+        graph = Graph(data.variables, combinations(order, 2))
+        return self.method.detect(data, replace(knowledge, graph=graph, tiers=None, question=None), rng=rng)

@@ -17,7 +17,7 @@ from numpy.random import Generator
 from baselines.program import Program
 from coco.data import Kind, MultiContextData
 from coco.detection import Detection, Finding
-from coco.errors import require_count, require_level
+from coco.errors import require_choice, require_count, require_level
 from coco.knowledge import Knowledge, Need, PairSet, pairs_within
 from coco.third_party import require_package, seeded_globally
 
@@ -34,6 +34,7 @@ class _OneTable:
     needs: ClassVar[frozenset[Need]] = frozenset()
 
     def __post_init__(self) -> None:
+        require_choice("contexts", self.contexts, ("pooled", "largest"))
         if self.max_rows is not None:
             require_count("max_rows", self.max_rows, 10)
         for name, value in vars(self).items():
@@ -54,7 +55,9 @@ class _OneTable:
         flagged: PairSet = frozenset()
         if len(varying) > 1:
             blocks = {"all": data.select(varying).values[rows]}
-            flagged = self.find_pairs(MultiContextData.from_arrays(blocks, varying), rng)
+            # RCD and RLCD take means of empty lists on the way, about which a user can do nothing.
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                flagged = self.find_pairs(MultiContextData.from_arrays(blocks, varying), rng)
         findings = (
             Finding(a, b, confounded=frozenset((a, b)) in flagged)
             if a in varying and b in varying
@@ -109,7 +112,6 @@ class Rlcd(_OneTable):
             patch.object(RLCD_alg.Cover, "__hash__", _stable_hash),
             # It would start a process on every core, which neither these settings nor a run's clock reach.
             patch.object(RLCD_alg, "Parallel", lambda **_: Parallel(n_jobs=1)),
-            warnings.catch_warnings(action="ignore", category=RuntimeWarning),  # means of empty lists
         ):
             adjacency = RLCD(np.array(table.values), alpha_dict=dict.fromkeys(range(4), self.alpha)).adjacency
         count = len(table.variables)

@@ -76,6 +76,7 @@ class Linear(Sized):
         return Dataset(self.table(columns), Truth(graph, pairs_within(shared.values()), latents=shared))
 
     def draw_graph(self, rng: Generator) -> Graph:
+        """Draw the DAG of the observed variables."""
         return erdos_renyi([f"X{index + 1}" for index in range(self.n_variables)], EDGE_PROBABILITY, rng)
 
     def draw_children(self, shuffled: list[str]) -> Latents:
@@ -83,6 +84,7 @@ class Linear(Sized):
         return {"Z": tuple(sorted(shuffled[:3]))}
 
     def simulate(self, graph: Graph, latents: Latents, rng: Generator) -> dict[str, Floats]:
+        """Draw each observed variable, as contexts × rows."""
         columns = {name: self.noise(rng) + self.context_levels(OWN_SHIFT, rng) for name in graph.nodes}
         for children in latents.values():
             shared = self.hidden_cause(rng)
@@ -98,6 +100,7 @@ class Linear(Sized):
         return rng.standard_normal(self.shape)
 
     def hidden_cause(self, rng: Generator) -> Floats:
+        """Draw the values of a hidden cause."""
         return self.noise(rng) + self.context_levels(OWN_SHIFT, rng)
 
 

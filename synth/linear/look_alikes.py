@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from coco.arrays import Floats
+from coco.errors import require_choice
 from coco.graph import Graph
 from coco.knowledge import Truth
 from synth.dataset import Dataset
@@ -28,6 +29,10 @@ class LookAlike(Linear):
 
     confounded: bool = False
     kind: Literal["selection", "noisy_parent", "missing_edge"] = "selection"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("kind", self.kind, ("selection", "noisy_parent", "missing_edge"))
 
     def sample(self, rng: Generator) -> Dataset:
         if self.confounded:
@@ -54,6 +59,7 @@ class LookAlike(Linear):
                 return graph
 
     def _candidates(self, graph: Graph) -> list[tuple[str, ...]]:
+        """Return the variables, or the pairs of them, at which the look-alike can stand."""
         caused = [name for name in graph.nodes if graph.parents(name)]
         if self.kind == "selection":
             return [pair for pair in combinations(caused, 2) if not graph.adjacent(*pair)]
@@ -62,6 +68,7 @@ class LookAlike(Linear):
         return [edge for edge in graph.directed if edge[0] in caused]
 
     def _selected(self, graph: Graph, variables: tuple[str, ...], rng: Generator) -> dict[str, Floats]:
+        """Draw twice the rows, and keep the half with the larger noisy sum of these variables."""
         population = Linear(self.n_contexts, 2 * self.n_rows, n_variables=self.n_variables)
         columns = population.simulate(graph, {}, rng)
         merit = population.noise(rng) / 2

@@ -43,6 +43,7 @@ class Sites(Sized):
         return Dataset(self.table(columns), question_truth(Question("T", "Y", COVARIATES), self.confounded))
 
     def _cause(self, rng: Generator) -> Floats:
+        """Draw a covariate or a hidden cause."""
         return self.context_levels(1, rng) + rng.standard_normal(self.shape)
 
 

@@ -15,7 +15,24 @@ from synth.linear.hidden_cause import Linear, Sized
 
 @dataclass(frozen=True)
 class Serial(Linear):
-    """The noise and the hidden cause are stationary AR(1) series. Only the order of the rows shows it."""
+    """A linear model whose noise and hidden cause are stationary AR(1) series.
+
+    Only the order of the rows shows that they depend on each other.
+
+    Parameters
+    ----------
+    n_contexts, n_rows, n_variables : int
+        The numbers of contexts, of rows in each, and of observed variables.
+    confounded : bool
+        Whether three variables share a hidden cause.
+    autocorrelation : float
+        The correlation of consecutive values of the noise.
+
+    Examples
+    --------
+    >>> Serial(confounded=False).sample(np.random.default_rng(0)).truth.confounded
+    frozenset()
+    """
 
     autocorrelation: float = 0.9
 

@@ -21,12 +21,13 @@ FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
 
 
 def standardised(values: Floats) -> Floats:
+    """Return the values with mean 0 and, unless they are constant, variance 1."""
     return (values - values.mean()) / (values.std() or 1.0)
 
 
 @dataclass(frozen=True)
 class Mechanism:
-    """One variable: intercept + Σ weight · function(parent) + scale · noise, with a row for each group."""
+    """A variable's equation: intercept + Σ weight · function(parent) + scale · noise, in each group."""
 
     groups: Ints  # for each context, its group
     functions: Mapping[str, str]  # parent → a key of FUNCTIONS
@@ -38,6 +39,8 @@ class Mechanism:
 
 @dataclass(frozen=True)
 class Model:
+    """The equations of all variables. The variants override `_evaluate`, `_terms` or `_noise`."""
+
     mechanisms: Mapping[str, Mechanism]  # of latent and observed variables
     truth: Truth
     contexts: tuple[str, ...]
@@ -61,11 +64,13 @@ class Model:
         return MultiContextData.from_arrays(dict(zip(self.contexts, blocks, strict=True)), variables)
 
     def _evaluate(self, name: str, values: Mapping[str, Floats], rng: Generator) -> Floats:
+        """Draw one variable, contexts × rows, given the values of its parents."""
         rule = self.mechanisms[name]
         total = rule.intercepts[rule.groups, None] + rule.scales[rule.groups, None] * self._noise(rule, rng)
         return sum(self._terms(rule, values), total)
 
     def _terms(self, rule: Mechanism, values: Mapping[str, Floats]) -> Iterable[Floats]:
+        """Yield what each parent adds to the variable."""
         for (parent, function), weight in zip(rule.functions.items(), rule.weights.T, strict=True):
             if self.standardise:  # over all contexts together, so that it shifts no mechanism
                 term = FUNCTIONS[function](standardised(values[parent]))

@@ -17,10 +17,12 @@ BinaryModel = Mapping[str, Rule]  # in causal order
 
 
 def constant(probability: float) -> Rule:
+    """Return the rule of a variable that has no causes."""
     return lambda _: probability
 
 
 def draw_rows(model: BinaryModel, n_rows: int, rng: Generator) -> Columns:
+    """Draw each variable's column, in causal order."""
     columns: dict[str, Floats] = {}
     for name, rule in model.items():
         columns[name] = (rng.random(n_rows) < rule(columns)).astype(np.float64)
@@ -48,6 +50,7 @@ def experiment(model: BinaryModel, sets: Iterable[Sequence[str]]) -> tuple[dict[
 
 
 def observed_data(contexts: Mapping[str, Columns], variables: Sequence[str]) -> MultiContextData:
+    """Return the data that shows only these variables."""
     blocks = {
         context: np.column_stack([rows[name] for name in variables]) for context, rows in contexts.items()
     }

@@ -16,8 +16,8 @@ Values = Mapping[str, Floats]  # contexts × rows
 WAVES = 24  # in a random smooth function
 
 
-class Linear(Model):
-    """Linear with Gaussian noise, where nothing but the independences tells directions."""
+class LinearGaussian(Model):
+    """The effects are linear and the noise is Gaussian, so only independences tell directions."""
 
     def _terms(self, rule: Mechanism, values: Values) -> list[Floats]:
         return [_weight(rule, parent) * standardised(values[parent]) for parent in rule.functions]
@@ -38,13 +38,13 @@ class Interacting(Model):
 
 
 class Smooth(Model):
-    """One random smooth function of all parents together, drawn anew at each shift."""
+    """All parents act through one random smooth function, which is drawn anew at each shift."""
 
     def _evaluate(self, name: str, values: Values, rng: Generator) -> Floats:
         rule = self.mechanisms[name]
         total = super()._evaluate(name, values, rng)
         if rule.functions:
-            causes = np.stack([standardised(values[parent]) for parent in rule.functions], axis=-1)
+            causes = _parent_values(rule, values)
             for group, weights in enumerate(rule.weights):
                 curve = random_function(causes[rule.groups == group], rng)
                 total[rule.groups == group] += np.linalg.norm(weights) * curve
@@ -61,11 +61,9 @@ class Heteroscedastic(Model):
         rule = self.mechanisms[name]
         scale = rule.scales[rule.groups, None]
         if rule.functions:
-            causes = np.stack([standardised(values[parent]) for parent in rule.functions], axis=-1)
-            scale = scale * np.exp(random_function(causes, rng) / 2)
-        return sum(
-            self._terms(rule, values), rule.intercepts[rule.groups, None] + scale * self._noise(rule, rng)
-        )
+            scale = scale * np.exp(random_function(_parent_values(rule, values), rng) / 2)
+        total = rule.intercepts[rule.groups, None] + scale * self._noise(rule, rng)
+        return sum(self._terms(rule, values), total)
 
 
 class NonAdditive(Model):
@@ -78,7 +76,7 @@ class NonAdditive(Model):
 
 
 class HeavyTailed(Model):
-    """Student's t noise on three degrees of freedom."""
+    """The noise follows Student's t distribution with three degrees of freedom."""
 
     def _noise(self, rule: Mechanism, rng: Generator) -> Floats:
         return rng.standard_t(3, (len(self.contexts), self.n_rows)) / 3**0.5
@@ -112,10 +110,9 @@ class Discrete(Model):
             return total
         shares = rng.dirichlet(np.full(rng.integers(2, 6), 5.0))
         levels = np.searchsorted(shares.cumsum()[:-1], uniform_ranks(total.ravel())).reshape(total.shape)
-        codes = (
-            rng.permutation(len(shares)) if self._kind(name) is Kind.CATEGORICAL else np.arange(len(shares))
-        )
-        return codes[levels].astype(np.float64)
+        if self._kind(name) is Kind.CATEGORICAL:
+            levels = rng.permutation(len(shares))[levels]
+        return levels.astype(np.float64)
 
 
 class Unequal(Model):
@@ -132,10 +129,15 @@ def random_function(causes: Floats, rng: Generator) -> Floats:
     """Return a standardised Gaussian process of `causes` (… × parents), by random Fourier features."""
     count = causes.shape[-1]
     frequencies = rng.normal(0, 1.5 / count**0.5, (count, WAVES))
-    return standardised(
-        np.cos(causes @ frequencies + rng.uniform(0, 2 * np.pi, WAVES)) @ rng.normal(size=WAVES)
-    )
+    phases = rng.uniform(0, 2 * np.pi, WAVES)
+    return standardised(np.cos(causes @ frequencies + phases) @ rng.normal(size=WAVES))
+
+
+def _parent_values(rule: Mechanism, values: Values) -> Floats:
+    """Return the standardised parents, as contexts × rows × parents."""
+    return np.stack([standardised(values[parent]) for parent in rule.functions], axis=-1)
 
 
 def _weight(rule: Mechanism, parent: str) -> Floats:
+    """Return the parent's weight in each context, as a column."""
     return rule.weights[rule.groups, list(rule.functions).index(parent), None]

@@ -11,10 +11,11 @@ from numpy.random import Generator
 
 from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
+from coco.errors import InputError
 from coco.graph import Graph
 from coco.third_party import require_package
 from synth.dataset import Dataset
-from synth.outside.hiding import hide_one
+from synth.outside.networks import hide_one
 
 SHIFTED_SHARE = 0.1  # the chance that a mechanism is changed in a context other than the first
 
@@ -58,9 +59,11 @@ def load_network(name: str) -> tuple[Graph, dict[str, Any]]:
     folder = files("pgmpy.utils") / "example_models"
     if (folder / f"{name}.json").is_file():
         model = LinearGaussianBayesianNetwork.load(str(folder / f"{name}.json"))
-    else:
+    elif (folder / f"{name}.bif.gz").is_file():
         text = gzip.decompress((folder / f"{name}.bif.gz").read_bytes()).decode()
         model = BIFReader(string=text).get_model()
+    else:
+        raise InputError(f"pgmpy has no network {name!r}. Its networks include 'asia' and 'ecoli70'.")
     return Graph(sorted(model.nodes), model.edges), {cpd.variable: cpd for cpd in model.get_cpds()}
 
 

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from coco.data import MultiContextData
 from coco.third_party import require_package, seeded_globally
 from synth.dataset import Dataset
-from synth.outside.hiding import draw_network, hide_one
+from synth.outside.networks import draw_network, hide_one
 
 N_NODES, MEAN_DEGREE, TARGETS_PER_CONTEXT = 9, 2.7, 2
 

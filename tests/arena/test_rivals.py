@@ -20,7 +20,7 @@ from coco.detector import run_detector
 from coco.errors import InputError
 from coco.graph import Graph
 from coco.knowledge import Knowledge, Truth, pairs_within
-from synth.linear import Sites
+from synth.linear import RareEvents, Sites
 
 RNG = np.random.default_rng
 NAMES = "abcde"
@@ -101,6 +101,12 @@ def test_the_lingam_models_in_their_own_environment(tmp_path):
     assert ours == [marked_with_nan(direct) for direct in np.load(tmp_path / "direct.npy")]
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_rcd_is_silent_on_rare_events():
+    data = RareEvents(n_rows=100).sample(RNG(0)).data
+    assert "500 rows" in Rcd().detect(data, Knowledge(), rng=RNG(0)).notes[0]
+
+
 def test_a_constant_column_gets_a_note_and_rows_are_capped(table):
     data = replace(table, values=table.values * [1, 1, 1, 1, 0])
     detection = run_detector(Rcd(max_rows=120), data, Knowledge(), rng=RNG(0))
@@ -174,6 +180,20 @@ def test_the_oracle_flags_a_true_group_only_if_two_of_its_residuals_correlate(ta
     truth = Truth(graph, pairs_within([children]), latents={"Z": tuple(children)})
     detection = run_detector(ResidualOracle(), table, Knowledge(graph, truth=truth), rng=RNG(0))
     assert detection.flagged == pairs_within([found])
+
+
+def test_a_method_on_the_complete_dag_keeps_the_truth_that_it_needs(table):
+    truth = Truth(Graph(NAMES, []), pairs_within(["ab"]), latents={"Z": ("a", "b")})
+    knowledge = Knowledge(tiers=(("a",),), truth=truth)
+    assert (
+        run_detector(OnCompleteDag(ResidualOracle()), table, knowledge, rng=RNG(0)).flagged
+        == truth.confounded
+    )
+
+
+def test_a_misspelt_choice_of_contexts_is_refused():
+    with pytest.raises(InputError, match="Did you mean 'largest'"):
+        Rcd(contexts="large")
 
 
 def test_an_order_becomes_its_complete_dag(table):

@@ -11,6 +11,7 @@ import pytest
 from scipy.stats import pearsonr
 
 from coco.data import MultiContextData
+from coco.errors import InputError
 from coco.graph import Graph
 from coco.knowledge import pairs_within
 from experiments.studies.arena.tasks import HELD_OUT, SECTIONS, TASKS, ArenaTask
@@ -25,7 +26,7 @@ from synth.linear import (
     Sites,
 )
 from synth.outside.bnlearn import draw_rows, load_network
-from synth.outside.hiding import hide_one
+from synth.outside.networks import hide_one
 
 RNG = np.random.default_rng
 needs_extra = pytest.mark.skipif(not find_spec("pgmpy"), reason="needs the extra arena")
@@ -46,7 +47,9 @@ def dependent_pairs(dataset):
     return pairs_within(pair for pair, r in correlations.items() if abs(r) > limit and pair[0] != pair[1])
 
 
-@pytest.mark.parametrize("task", [pytest.param(t, marks=[needs_extra] * (t in FROM_PACKAGES)) for t in TASKS])
+@pytest.mark.parametrize(
+    "task", [pytest.param(task, marks=needs_extra) if task in FROM_PACKAGES else task for task in TASKS]
+)
 def test_a_task_repeats_and_has_a_clean_case_of_the_same_shape(task):
     np.random.seed(0)  # noqa: NPY002
     first = ArenaTask(task).sample(RNG(0))
@@ -96,6 +99,17 @@ def test_gcastle_leaves_logging_alone():
         f"assert not logging.root.handlers and logging.root.level == {logging.WARNING}"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@needs_extra
+def test_an_unknown_network_is_refused():
+    with pytest.raises(InputError, match="no network 'asya'"):
+        load_network("asya")
+
+
+def test_an_unknown_look_alike_is_refused():
+    with pytest.raises(InputError, match="Did you mean 'noisy_parent'"):
+        LookAlike(kind="noisy")
 
 
 def test_hiding_a_common_cause_confounds_its_children_and_keeps_its_paths():

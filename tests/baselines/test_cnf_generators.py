@@ -64,6 +64,12 @@ def test_a_hard_intervention_cuts_a_variable_from_its_causes_and_keeps_its_law_a
         assert tuple(unchanged) in partition and "c1" in unchanged
 
 
+def test_the_row_limit_counts_the_contexts_that_the_design_has():
+    assert SmallGraph(n_rows=10**6).n_rows == 10**6  # five contexts
+    with pytest.raises(InputError, match="limit"):
+        SmallGraph(n_rows=10**6, design="shifts")
+
+
 @pytest.mark.parametrize(
     ("build", "message"),
     [

@@ -52,7 +52,7 @@ def headline(rows: pd.DataFrame) -> str:
 
 def with_headline(readme: str, rows: pd.DataFrame) -> str:
     """Return the text with the headline of these rows between its marks for a table."""
-    return TABLE.sub(lambda match: f"{match[1]}\n{headline(rows)}\n{match[3]}", readme)
+    return TABLE.sub(lambda match: f"{match['start']}\n{headline(rows)}\n<!-- end -->", readme)
 
 
 def main() -> None:

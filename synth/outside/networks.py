@@ -1,4 +1,4 @@
-"""Making a benchmark from a fully observed network, by hiding one of its nodes."""
+"""A fully observed network becomes a benchmark when one of its nodes is hidden."""
 
 from collections.abc import Callable
 
