@@ -1,4 +1,4 @@
-"""Do two mechanisms shift in the same contexts? Partitions are vectors of labels, one for each context."""
+"""Tests of whether two partitions agree. A partition is a vector of labels, one for each context."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -32,7 +32,23 @@ def entropy(*partitions: Ints) -> float:
 
 
 def mutual_information(a: Ints, b: Ints) -> float:
-    """Return the mutual information of two partitions, in nats."""
+    """Return the mutual information of two partitions, in nats.
+
+    Parameters
+    ----------
+    a, b : array of int
+        One label for each context. Contexts with the same label share a mechanism.
+
+    Returns
+    -------
+    float
+        H(a) + H(b) − H(a, b).
+
+    Examples
+    --------
+    >>> round(mutual_information(np.array([0, 0, 1, 1]), np.array([1, 1, 0, 0])), 3)
+    0.693
+    """
     return max(entropy(a) + entropy(b) - entropy(a, b), 0.0)
 
 
@@ -44,7 +60,28 @@ def null_moments(a: Ints, b: Ints) -> tuple[float, float]:
 
 
 def z_test(a: Ints, b: Ints, two_sided: bool = False) -> Agreement:
-    """Return the Z-test of Eq. 2, whose p-value is 1 − Φ(z) and not the printed Φ⁻¹(z)."""
+    """Test whether two partitions share more information than shuffled ones do.
+
+    This is Eq. 2 of the paper. Its p-value is 1 − Φ(z), and not the printed Φ⁻¹(z).
+
+    Parameters
+    ----------
+    a, b : array of int
+        One label for each context.
+    two_sided : bool
+        Whether less information than by chance also counts.
+
+    Returns
+    -------
+    Agreement
+        The mutual `information`, `z`, the `pvalue`, and the `least_pvalue` that these group sizes allow.
+
+    Examples
+    --------
+    >>> halves = np.repeat([0, 1], 5)
+    >>> z_test(halves, halves).pvalue < 0.001
+    True
+    """
     information, (mean, variance) = mutual_information(a, b), null_moments(a, b)
     if variance == 0:  # every shuffle agrees equally well, so there is no evidence
         return Agreement(information, 0.0, 1.0, 1.0)
@@ -57,8 +94,8 @@ def permutation_pvalue(a: Ints, b: Ints, rng: Generator) -> float:
     """Return the share of shuffles that agree at least as well. Past 20 contexts, they are sampled."""
     if len(a) <= MAX_ENUMERATED_CONTEXTS:
         observed = prod(size**size for size in _sizes(a, b))
-        law = permutation_null.law(*sorted([_sizes(a), _sizes(b)]))
-        return sum(count for value, count in law.items() if value >= observed) / law.total()
+        null = permutation_null.distribution(*sorted([_sizes(a), _sizes(b)]))
+        return sum(count for value, count in null.items() if value >= observed) / null.total()
     a, b = refine(a), refine(b)
     shuffled = np.vstack([b, rng.permuted(np.tile(b, (SHUFFLES, 1)), axis=1)])
     cells = np.sort(a * len(b) + shuffled, axis=1)

@@ -29,6 +29,7 @@ def canonical(data: MultiContextData) -> MultiContextData:
 
 
 def _reorder(data: MultiContextData) -> MultiContextData:
+    """Return the data sorted by hashes of its columns, contexts and rows, each built from the one before."""
     cells = [_cell_keys(data, name) for name in data.variables]
     rough_rows = hash_array(sum(cells, np.zeros_like(cells[0])))
     column_keys = np.array([hash_array(cell + rough_rows).sum() for cell in cells])
@@ -77,6 +78,7 @@ def _cell_keys(data: MultiContextData, name: str) -> Keys:
 
 
 def _sums(keys: Keys, groups: NDArray[np.intp]) -> Keys:
+    """Return the sum of each group's keys, which wraps around and so is exact in any order."""
     totals = np.zeros(groups.max(initial=-1) + 1, dtype=np.uint64)
     np.add.at(totals, groups, keys)
     return totals

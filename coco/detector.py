@@ -18,10 +18,39 @@ from coco.limits import check_class_size
 from coco.parallel import one_blas_thread
 from coco.wording import counted
 
+_GRAPH_OPTION = "--graph EDGES (a table with columns source,target) or graph= in Python"
+_ADVICE = {
+    Need.CONTEXTS: "two or more contexts, and the data has only {context!r}. Check the context column.",
+    Need.CLASS: f"a DAG or an equivalence class. Supply one with {_GRAPH_OPTION}.",
+    Need.DAG: f"a DAG, with no undirected edge. Supply {_GRAPH_OPTION}.",
+    Need.TIERS: "a causal order. Supply --tiers 'a,b < c' or tiers= in Python.",
+    Need.QUESTION: "a treatment and an outcome. Supply --treatment and --outcome, "
+    "or treatment= and outcome=.",
+    Need.TARGETS: "intervention targets. Supply --targets FILE (columns context,target) "
+    "or targets= in Python.",
+    Need.TRUTH: "the truth, which only experiments have. Run it with: coco run experiment=NAME methods=[…]",
+}
+
 
 @runtime_checkable
 class Detector(Protocol):
-    """A method, which is usually a frozen dataclass whose fields are its parameters."""
+    """The interface of a method, usually a frozen dataclass whose fields are its parameters.
+
+    Its `detect(data, knowledge, *, rng)` returns a `Detection` with one finding for each pair of variables.
+
+    Attributes
+    ----------
+    name : str
+        The method's name in results and messages.
+    needs : set of Need
+        What it must be given, such as several contexts or a DAG.
+
+    Examples
+    --------
+    >>> import coco
+    >>> isinstance(coco.CoCo(), Detector)
+    True
+    """
 
     @property
     def name(self) -> str: ...
@@ -39,11 +68,38 @@ class ContractError(RuntimeError):
 def run_detector(
     detector: Detector, data: MultiContextData, knowledge: Knowledge, *, rng: Generator
 ) -> Detection:
-    """Check the method's needs, run it on the data in canonical order, and check its answer.
+    """Check a method's needs, run it, and check its answer.
 
-    The answer comes back in the order of `data`. The truth is withheld unless the method declares it.
+    The method gets the data in canonical order, and the answer comes back in the order of `data`.
+    The truth is withheld unless the method declares that it needs it.
     If the rows depend on each other and the method does not set `allows_dependent_rows`, its verdicts
     become "cannot tell". A series that is first noticed here is mentioned in the answer's notes.
+
+    Parameters
+    ----------
+    detector : Detector
+        The method.
+    data : MultiContextData
+        The values in each context.
+    knowledge : Knowledge
+        What is known besides, such as the graph.
+    rng : Generator
+        The source of all randomness.
+
+    Returns
+    -------
+    Detection
+        One finding for each pair of variables, and whatever else the method reports.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import coco
+    >>> from synth.eq3 import Eq3
+    >>> rng = np.random.default_rng(0)
+    >>> dataset = Eq3(n_variables=4).sample(rng)
+    >>> len(run_detector(coco.CoCo(), dataset.data, Knowledge(dataset.truth.graph), rng=rng).findings)
+    6
     """
     check_needs(detector, data, knowledge)
     noticed = notice_series(data)
@@ -64,26 +120,21 @@ def run_detector(
 
 def check_needs(detector: Detector, data: MultiContextData, knowledge: Knowledge) -> None:
     """Raise an InputError that says what to supply, if the method lacks something that it needs."""
-    graph, edges = knowledge.graph, "--graph EDGES (a table with columns source,target) or graph= in Python"
+    graph = knowledge.graph
     if graph:
         check_class_size(graph.edges)
-    unmet = {
-        Need.CONTEXTS: len(data.contexts) < 2
-        and f"two or more contexts, and the data has only {data.contexts[0]!r}. Check the context column.",
-        Need.CLASS: graph is None and f"a DAG or an equivalence class. Supply one with {edges}.",
-        Need.DAG: (graph is None or not graph.is_dag) and f"a DAG, with no undirected edge. Supply {edges}.",
-        Need.TIERS: knowledge.tiers is None
-        and "a causal order. Supply --tiers 'a,b < c' or tiers= in Python.",
-        Need.QUESTION: knowledge.question is None
-        and "a treatment and an outcome. Supply --treatment and --outcome, or treatment= and outcome=.",
-        Need.TARGETS: knowledge.targets is None
-        and "intervention targets. Supply --targets FILE (columns context,target) or targets= in Python.",
-        Need.TRUTH: knowledge.truth is None
-        and "the truth, which only experiments have. Run it with: coco run experiment=NAME methods=[…]",
+    is_met = {
+        Need.CONTEXTS: len(data.contexts) > 1,
+        Need.CLASS: graph is not None,
+        Need.DAG: graph is not None and graph.is_dag,
+        Need.TIERS: knowledge.tiers is not None,
+        Need.QUESTION: knowledge.question is not None,
+        Need.TARGETS: knowledge.targets is not None,
+        Need.TRUTH: knowledge.truth is not None,
     }
-    for need, problem in unmet.items():
-        if problem and need in detector.needs:
-            raise InputError(f"Method {detector.name!r} needs {problem}")
+    for need, advice in _ADVICE.items():
+        if need in detector.needs and not is_met[need]:
+            raise InputError(f"Method {detector.name!r} needs {advice.format(context=data.contexts[0])}")
     if len(data.variables) < 2:
         raise InputError(f"Confounding needs two or more variables; the data has only {data.variables[0]!r}.")
 
@@ -119,7 +170,8 @@ def _checked_findings(
         a, b = finding.a, finding.b
         if a == b or a not in position or b not in position:
             raise incomplete
-        if problem := _problem(finding):
+        problem = _problem(finding)
+        if problem:
             raise ContractError(f"{method}, pair {a} and {b}: {problem}")
         if position[a] > position[b]:
             a, b = b, a

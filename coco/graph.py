@@ -16,7 +16,21 @@ Edge = tuple[str, str]
 
 @dataclass(frozen=True, init=False)
 class Graph:
-    """An edge listed both ways is undirected. Every listing follows the order of `nodes`."""
+    """A DAG over named variables, or an equivalence class (CPDAG) with undirected edges.
+
+    Parameters
+    ----------
+    nodes : iterable of str
+        The variables. Every listing of nodes or edges follows their order.
+    edges : iterable of (str, str)
+        Each edge as its source and its target. An edge that is listed both ways is undirected.
+
+    Examples
+    --------
+    >>> graph = Graph(["a", "b", "c"], [("a", "b"), ("b", "a"), ("b", "c")])
+    >>> graph.directed, graph.undirected
+    ((('b', 'c'),), (('a', 'b'),))
+    """
 
     nodes: tuple[str, ...]
     edges: frozenset[Edge]
@@ -24,11 +38,13 @@ class Graph:
     def __init__(self, nodes: Iterable[str], edges: Iterable[Edge] = ()) -> None:
         object.__setattr__(self, "nodes", tuple(nodes))
         object.__setattr__(self, "edges", frozenset((source, target) for source, target in edges))
-        if unknown := {end for edge in self.edges for end in edge}.difference(self.nodes):
+        unknown = {end for edge in self.edges for end in edge}.difference(self.nodes)
+        if unknown:
             raise unknown_name("variable in the graph:", min(unknown), self.nodes)
-        if loops := [source for source, target in self.edges if source == target]:
+        loops = [source for source, target in self.edges if source == target]
+        if loops:
             raise InputError(f"The graph has a cycle: {min(loops)} → {min(loops)}.")
-        self.causal_order()
+        self.causal_order()  # raises an InputError for a longer cycle
 
     @cached_property
     def _listed(self) -> list[Edge]:
@@ -37,6 +53,7 @@ class Graph:
 
     @cached_property
     def directed(self) -> tuple[Edge, ...]:
+        """The directed edges."""
         return tuple((a, b) for a, b in self._listed if (b, a) not in self.edges)
 
     @cached_property
@@ -47,6 +64,7 @@ class Graph:
 
     @property
     def is_dag(self) -> bool:
+        """Whether every edge is directed."""
         return not self.undirected
 
     @cached_property
@@ -61,6 +79,7 @@ class Graph:
         return self._parents[node]
 
     def children(self, node: str) -> tuple[str, ...]:
+        """Return the nodes with a directed edge from this one."""
         return tuple(target for source, target in self.directed if source == node)
 
     @cached_property
@@ -77,6 +96,7 @@ class Graph:
         return self._ancestors[node]
 
     def adjacent(self, a: str, b: str) -> bool:
+        """Return whether any edge joins the two nodes."""
         return (a, b) in self.edges or (b, a) in self.edges
 
     def causal_order(self) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ _limits_lock = Lock()
 
 
 def threads(jobs: int) -> AbstractContextManager[object]:
-    """Inside this block, `each` uses `jobs` threads. NumPy releases the interpreter lock for large work."""
+    """Return a context in which `each` uses `jobs` threads, which NumPy lets run side by side."""
     return parallel_config(backend="threading", n_jobs=jobs)
 
 
@@ -45,7 +45,7 @@ def one_blas_thread() -> Iterator[None]:
     The limit is the whole process's. Where blocks overlap in threads, the last to end lifts it.
     """
     with _limits_lock:
-        _limits.append(_blas().limit(limits=1, user_api="blas"))
+        _limits.append(_blas().limit(limits=1))
     try:
         yield
     finally:
@@ -57,4 +57,4 @@ def one_blas_thread() -> Iterator[None]:
 def _blas() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  # SciPy brings a BLAS of its own, which must be loaded to be found
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")

@@ -15,7 +15,7 @@ CORRECTIONS = ("holm", "none")
 def differences(pvalues: Floats, alpha: float, correction: str = "holm") -> Bools:
     """Return which contexts differ, given the symmetric matrix of one variable's p-values."""
     require_choice("correction", correction, CORRECTIONS)
-    upper = np.triu_indices(len(pvalues), 1)
+    upper = ~np.tri(len(pvalues), dtype=bool)
     differ = np.zeros(pvalues.shape, dtype=bool)
     differ[upper] = (holm(pvalues[upper]) if correction == "holm" else pvalues[upper]) < alpha
     return differ | differ.T
@@ -72,6 +72,24 @@ def named(labels: Ints, contexts: Sequence[str]) -> Partition:
 
 
 def labelled(partition: Partition, contexts: Sequence[str]) -> Ints:
-    """Return one label for each context. This inverts `named`, up to the numbering of the groups."""
+    """Return a partition of the contexts as one label for each context.
+
+    Parameters
+    ----------
+    partition : tuple of tuple of str
+        Groups of contexts' names, as in `Result.partitions`.
+    contexts : sequence of str
+        The contexts, in the order that the labels should have.
+
+    Returns
+    -------
+    array of int
+        The position of each context's group.
+
+    Examples
+    --------
+    >>> labelled((("north", "west"), ("south",)), ["north", "south", "west"])
+    array([0, 1, 0])
+    """
     group_of = {context: index for index, group in enumerate(partition) for context in group}
     return np.array([group_of[context] for context in contexts])

@@ -1,4 +1,4 @@
-"""Beyond pairs: which variables share one hidden cause (§3.4 and §4)."""
+"""Finding the sets of variables that share one hidden cause (§3.4 and §4 of the paper)."""
 
 import warnings
 from dataclasses import dataclass
@@ -32,12 +32,29 @@ def total_correlation(*partitions: Ints) -> float:
 
 
 def joint_test(a: Ints, b: Ints, c: Ints) -> JointTest:
-    """Test whether one latent confounds three variables, rather than one latent each pair (Theorem 3.1).
+    """Test whether one latent confounds three variables, rather than one latent each pair.
 
-    The printed condition, T < I(a, b) + I(b, c), never holds. The proof's is T < I(a, b) + I(a, c) + I(b, c).
-    That margin tends to the shared latent's entropy, and to zero for pairwise latents, but chance inflates it
-    up to hundreds of contexts. So the test takes the same margin of collision entropies, −ln P(two contexts
-    share a group), which add up alike and can be estimated without that bias. The jackknife gives its error.
+    Theorem 3.1 prints the condition T < I(a, b) + I(b, c), which never holds. The proof's is
+    T < I(a, b) + I(a, c) + I(b, c). That margin tends to the shared latent's entropy, and to zero for
+    pairwise latents, but chance inflates it up to hundreds of contexts. So the test takes the same margin of
+    collision entropies, −ln P(two contexts share a group), which add up alike and can be estimated without
+    that bias. The jackknife gives its error.
+
+    Parameters
+    ----------
+    a, b, c : array of int
+        The partitions of the three variables, each as one label for each context.
+
+    Returns
+    -------
+    JointTest
+        The observed `margin`, the corrected `statistic`, its `z`, and the `pvalue` of pairwise latents.
+
+    Examples
+    --------
+    >>> halves = np.repeat([0, 1], 20)
+    >>> joint_test(halves, halves, halves).pvalue < 0.001
+    True
     """
     count = len(a)
     cells = [refine(*subset) for size in (1, 2, 3) for subset in combinations((a, b, c), size)]

@@ -1,6 +1,7 @@
 """Markov equivalence classes: from a DAG to its class, and from a class to its DAGs."""
 
 from collections.abc import Iterable, Iterator, Set
+from copy import copy
 from itertools import combinations
 
 from coco.errors import InputError
@@ -8,27 +9,18 @@ from coco.graph import Edge, Graph
 
 
 class Orientation:
-    """A graph whose undirected edges are being directed. Mutable, for searches."""
+    """A graph whose undirected edges are being directed, in a form that searches can copy quickly."""
 
     def __init__(self, graph: Graph) -> None:
         self.nodes = graph.nodes
         self.parents = {node: frozenset(graph.parents(node)) for node in graph.nodes}
-        self.adjacent = dict.fromkeys(graph.nodes, frozenset[str]())
-        for a, b in graph.edges:
-            self.adjacent[a] |= {b}
-            self.adjacent[b] |= {a}
-        self.open = {node: frozenset(b for b in self.adjacent[node] if {(node, b), (b, node)} <= graph.edges)
-                     for node in graph.nodes}  # fmt: skip
-
-    def copy(self) -> "Orientation":
-        other = object.__new__(Orientation)
-        other.nodes, other.adjacent = self.nodes, self.adjacent
-        other.parents, other.open = dict(self.parents), dict(self.open)
-        return other
+        self.adjacent = _neighbours(graph.nodes, graph.edges)
+        self.undirected = _neighbours(graph.nodes, graph.undirected)
 
     def direct(self, edges: Iterable[Edge]) -> "Orientation":
         """Return a copy with these undirected edges directed, and all that follows by Meek's rules."""
-        result, pending = self.copy(), list(edges)
+        result, pending = copy(self), list(edges)
+        result.parents, result.undirected = dict(self.parents), dict(self.undirected)
         for edge in pending:
             result._set(*edge)
         return result._apply_meek_rules(
@@ -40,7 +32,7 @@ class Orientation:
         waiting = {*waiting}
         while waiting:
             b = waiting.pop()
-            for a in self.open[b]:
+            for a in self.undirected[b]:
                 if self._forced(a, b):
                     self._set(a, b)
                     waiting |= {b, *self.adjacent[b]}
@@ -48,17 +40,17 @@ class Orientation:
 
     def _set(self, source: str, target: str) -> None:
         self.parents[target] |= {source}
-        self.open[source] -= {target}
-        self.open[target] -= {source}
+        self.undirected[source] -= {target}
+        self.undirected[target] -= {source}
 
     def _forced(self, a: str, b: str) -> bool:
         """Return whether a — b must be a → b, by rules 1 to 4 of Meek (1995)."""
         into_b, adjacent = self.parents[b], self.adjacent
         if not self.parents[a] <= adjacent[b] or any(a in self.parents[c] for c in into_b):
             return True
-        if any(d not in adjacent[c] for c, d in combinations(into_b & self.open[a], 2)):
+        if any(d not in adjacent[c] for c, d in combinations(into_b & self.undirected[a], 2)):
             return True
-        return any(self.parents[c] & self.open[a] - adjacent[b] for c in into_b & adjacent[a])
+        return any(self.parents[c] & self.undirected[a] - adjacent[b] for c in into_b & adjacent[a])
 
     def components(self, among: Iterable[str]) -> list[tuple[str, ...]]:
         """Return the sets joined by undirected edges, single nodes too. Each can be directed on its own."""
@@ -67,13 +59,23 @@ class Orientation:
             reached, frontier = set(), {nodes[0]}
             while frontier:
                 reached |= frontier
-                frontier = {other for node in frontier for other in self.open[node]} - reached
+                frontier = {other for node in frontier for other in self.undirected[node]} - reached
             found.append(tuple(node for node in nodes if node in reached))
             nodes = [node for node in nodes if node not in reached]
         return found
 
     def graph(self) -> Graph:
-        return Graph(self.nodes, ((a, b) for b in self.nodes for a in self.parents[b] | self.open[b]))
+        """Return the graph with the directions that are chosen so far."""
+        return Graph(self.nodes, ((a, b) for b in self.nodes for a in self.parents[b] | self.undirected[b]))
+
+
+def _neighbours(nodes: Iterable[str], edges: Iterable[Edge]) -> dict[str, frozenset[str]]:
+    """Return the nodes that these edges join to each node, in either direction."""
+    neighbours = dict.fromkeys(nodes, frozenset[str]())
+    for a, b in edges:
+        neighbours[a] |= {b}
+        neighbours[b] |= {a}
+    return neighbours
 
 
 def equivalence_class(dag: Graph) -> Graph:
@@ -90,7 +92,7 @@ def equivalence_class(dag: Graph) -> Graph:
 
 def close(graph: Graph) -> Graph:
     """Return the graph with every edge directed that all its members direct alike."""
-    some_member(graph)
+    some_member(graph)  # raises an InputError if there is none
     return Orientation(graph)._apply_meek_rules({*graph.nodes}).graph()
 
 
@@ -102,7 +104,7 @@ def some_member(graph: Graph) -> Graph:
         near = state.adjacent[node] & left.keys()
         return all(
             other in state.parents[node]
-            or (other in state.open[node] and near - {other} <= state.adjacent[other])
+            or (other in state.undirected[node] and near - {other} <= state.adjacent[other])
             for other in near
         )
 
@@ -125,9 +127,9 @@ def members(graph: Graph) -> Iterator[Graph]:
     pending = [Orientation(close(graph))]
     while pending:
         state = pending.pop()
-        a = next((node for node in state.nodes if state.open[node]), None)
+        a = next((node for node in state.nodes if state.undirected[node]), None)
         if a is None:
             yield state.graph()
         else:
-            b = min(state.open[a], key=state.nodes.index)
+            b = min(state.undirected[a], key=state.nodes.index)
             pending += [state.direct([(b, a)]), state.direct([(a, b)])]

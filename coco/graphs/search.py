@@ -1,10 +1,9 @@
 """Choosing directions within an equivalence class: by a sum of local scores, or by any cost of a DAG."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from itertools import islice
-from math import inf
 
 import networkx as nx
 
@@ -15,9 +14,12 @@ MAX_PARENT_SETS = 12_000  # to score in one undirected component; a clique of 11
 MAX_MEMBERS = 2_000  # to list, where the cost is no sum of local scores
 TIE = 1e-9
 
-Cost = tuple[float, ...]  # never negative; the first entry decides, and later ones only pick among the best
-Score = Callable[[str, tuple[str, ...]], Cost]  # of a variable and its parents
+Cost = tuple[float, ...]  # the first entry decides, and later ones only pick among the best
+Family = tuple[str, tuple[str, ...]]  # a variable and its parents
+Score = Callable[[str, tuple[str, ...]], Cost]  # of a family
 Parents = Mapping[str, frozenset[str]]
+Component = tuple[tuple[str, frozenset[str]], ...]  # variables joined by undirected edges, with known parents
+Sources = dict[Family, list[Component]]  # each possible source of a component, and the components it leaves
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Search:
 
 @dataclass(frozen=True)
 class _Best:
+    """The best ways to direct a part of the graph."""
+
     cost: Cost
     chosen: frozenset[Edge]  # the edges of one best DAG
     possible: frozenset[Edge]  # those of any best DAG
@@ -41,27 +45,46 @@ class _Best:
             _sum([self.cost, other.cost]), self.chosen | other.chosen, self.possible | other.possible
         )
 
-    def or_better(self, other: "_Best | None") -> "_Best":
+    def or_better(self, other: "_Best") -> "_Best":
         """Return the better of two candidates for the same part. A tie keeps the possible edges of both."""
-        if other is None:
-            return self
         if abs(self.cost[0] - other.cost[0]) > TIE:
-            return min(other, self, key=lambda best: best.cost)
-        winner = min(other, self, key=lambda best: best.cost[1:])
+            return min(self, other, key=lambda best: best.cost)
+        winner = min(self, other, key=lambda best: best.cost[1:])
         return _Best(winner.cost, winner.chosen, self.possible | other.possible)
 
 
-def best_members(graph: Graph, score: Score) -> Search:
-    """Return the DAGs of the class with the least total score, as in MSS (Perry et al., NeurIPS 2022)."""
-    state, search = Orientation(close(graph)), _BranchAndBound(graph.nodes, score)
-    parts, exact = [], True
-    for component in state.components(graph.nodes):
-        if _parent_sets(state, component) <= MAX_PARENT_SETS:
-            parts.append(search.best(state, component, inf))
+def best_members(
+    graph: Graph, score: Score, prepare: Callable[[Sequence[Family]], None] | None = None
+) -> Search:
+    """Return the DAGs of the class with the least total score, as in MSS (Perry et al., NeurIPS 2022).
+
+    The search is dynamic programming: each DAG of an undirected component has a source, and choosing it
+    leaves smaller components. `prepare` is first given all families that this will score.
+    """
+    state, score = Orientation(close(graph)), cache(score)
+    sources: dict[Component, Sources] = {}
+    small, large = [], []
+    for nodes in state.components(graph.nodes):
+        if _parent_sets(state, nodes) <= MAX_PARENT_SETS:
+            small.append(_list_sources(state, nodes, sources))
         else:
-            parts.append(_descend(state, component, search.total))
-            exact = False
-    return _outcome(graph, [part for part in parts if part], exact)
+            large.append(nodes)
+    if prepare:
+        prepare([family for choices in sources.values() for family in choices])
+    best: dict[Component, _Best] = {}
+    for component, choices in sources.items():
+        candidates = []
+        for source, parents in sorted(choices, key=lambda family: score(*family)):
+            edges = frozenset((parent, source) for parent in parents)
+            rest = (best[smaller] for smaller in choices[source, parents])
+            candidates.append(reduce(_Best.joined, rest, _Best(score(source, parents), edges, edges)))
+        best[component] = reduce(_Best.or_better, candidates)
+
+    def total(parents: Parents) -> Cost:
+        return _sum(score(node, _in_order(parents[node], graph.nodes)) for node in parents)
+
+    parts = [best[component] for component in small] + [_descend(state, nodes, total) for nodes in large]
+    return _outcome(graph, parts, exact=not large)
 
 
 def best_listed_members(graph: Graph, total: Callable[[dict[str, tuple[str, ...]]], float]) -> Search:
@@ -73,54 +96,23 @@ def best_listed_members(graph: Graph, total: Callable[[dict[str, tuple[str, ...]
     dags = list(islice(members(graph), MAX_MEMBERS + 1))
     if len(dags) > MAX_MEMBERS:
         return _outcome(graph, [_descend(Orientation(close(graph)), graph.nodes, cost)], exact=False)
-    best = None
-    for dag in dags:
-        best = _Best(cost(Orientation(dag).parents), dag.edges, dag.edges).or_better(best)
-    return _outcome(graph, [best] if best else [], exact=True)
+    candidates = (_Best(cost(Orientation(dag).parents), dag.edges, dag.edges) for dag in dags)
+    return _outcome(graph, [reduce(_Best.or_better, candidates)], exact=True)
 
 
-class _BranchAndBound:
-    """An exact search. Each DAG of a component has a source, and choosing it leaves smaller components."""
-
-    def __init__(self, nodes: tuple[str, ...], score: Score) -> None:
-        self.score = cache(lambda node, parents: score(node, _in_order(parents, nodes)))
-        self.solved: dict[object, _Best] = {}
-        self.exceeds: dict[object, float] = {}  # budgets that proved too small
-
-    def total(self, parents: Parents) -> Cost:
-        return _sum(self.score(*family) for family in parents.items())
-
-    def best(self, state: Orientation, component: tuple[str, ...], budget: float) -> _Best | None:
-        """Return the best ways to direct the component, or None if all cost more than the budget."""
-        key = tuple((node, state.parents[node]) for node in component)
-        if key not in self.solved and budget > self.exceeds.get(key, -2 * TIE):
-            found = None
-            sources = [node for node in component if state.parents[node].isdisjoint(component)]
-            for source in sorted(sources, key=lambda node: self.score(node, state.parents[node])):
-                candidate = self._with_source(source, state, component, found.cost[0] if found else budget)
-                if candidate:
-                    found = candidate.or_better(found)
-            if found:
-                self.solved[key] = found
-            else:
-                self.exceeds[key] = budget
-        best = self.solved.get(key)
-        return best if best and best.cost[0] <= budget + TIE else None
-
-    def _with_source(
-        self, source: str, state: Orientation, component: tuple[str, ...], budget: float
-    ) -> _Best | None:
-        edges = frozenset((parent, source) for parent in state.parents[source])
-        best = _Best(self.score(source, state.parents[source]), edges, edges)
-        if best.cost[0] > budget + TIE:
-            return None
-        state = state.direct((source, other) for other in state.open[source])
-        for piece in sorted(state.components(node for node in component if node != source), key=len):
-            part = self.best(state, piece, budget - best.cost[0])
-            if part is None:
-                return None
-            best = best.joined(part)
-        return best
+def _list_sources(state: Orientation, nodes: tuple[str, ...], found: dict[Component, Sources]) -> Component:
+    """Return the component of these nodes. Enter its sources in `found`, after those of its parts."""
+    component = tuple((node, state.parents[node]) for node in nodes)
+    if component not in found:
+        sources: Sources = {}
+        for source, parents in component:
+            if parents.isdisjoint(nodes):
+                directed = state.direct((source, other) for other in state.undirected[source])
+                parts = sorted(directed.components(node for node in nodes if node != source), key=len)
+                family = source, _in_order(parents, state.nodes)
+                sources[family] = [_list_sources(directed, part, found) for part in parts]
+        found[component] = sources
+    return component
 
 
 def _descend(state: Orientation, nodes: tuple[str, ...], cost: Callable[[Parents], Cost]) -> _Best:
@@ -131,7 +123,7 @@ def _descend(state: Orientation, nodes: tuple[str, ...], cost: Callable[[Parents
         neighbours = [
             parents | {a: parents[a] | {b}, b: parents[b] - {a}}
             for b in nodes
-            for a in _in_order(parents[b] & state.open[b], nodes)
+            for a in _in_order(parents[b] & state.undirected[b], nodes)
             if parents[b] == parents[a] | {a}
         ]
         lowest = min([parents, *neighbours], key=cost)

@@ -33,7 +33,7 @@ ASSUMPTIONS = (
 
 @dataclass(frozen=True)
 class CoCo:
-    """Two variables are confounded if their mechanisms shift in the same contexts more than by chance.
+    """Flag variables whose mechanisms shift in the same contexts more often than by chance.
 
     This is the method of Mameche, Vreeken and Kaltenpoth (AISTATS 2024). It needs two or more contexts, and
     a DAG or an equivalence class (CPDAG).
@@ -116,8 +116,11 @@ class CoCo:
             if graph.undirected:
                 tied = counted(len(graph.undirected), "edge")
                 notes.append(f"The best DAGs disagree on {tied}; one of them was used.")
-        labels = each(lambda name: mechanisms.labels(name, dag.parents(name)), data.variables, "Shift tests")
-        found = self.from_partitions(dict(zip(data.variables, labels, strict=True)), data.contexts, rng)
+        # The slowest tests start first, so that the threads finish together.
+        names = sorted(data.variables, key=lambda name: -len(dag.parents(name)))
+        each(lambda name: mechanisms.labels(name, dag.parents(name)), names, "Shift tests")
+        labels = {name: mechanisms.labels(name, dag.parents(name)) for name in data.variables}
+        found = self.from_partitions(labels, data.contexts, rng)
         return replace(found, graph=graph, notes=tuple(notes))
 
     def from_partitions(
@@ -144,6 +147,7 @@ class CoCo:
         )
 
     def _finding(self, pair: Mapping[str, Ints], agreement: Agreement, contexts: tuple[str, ...]) -> Finding:
+        """Return the pair's verdict, with the contexts in which both mechanisms leave their usual form."""
         a, b = pair
         finding = Finding(a, b, agreement.z, agreement.pvalue, agreement.pvalue < self.alpha)
         if agreement.least_pvalue >= self.alpha:
@@ -160,6 +164,7 @@ class CoCo:
 
 
 def _why_untestable(pair: Mapping[str, Ints]) -> str:
+    """Return why no arrangement of these two partitions could reach the level."""
     for name, labels in pair.items():
         groups = len(np.unique(labels))
         if groups == 1:

@@ -1,4 +1,4 @@
-"""The law of two partitions' contingency table when the contexts are shuffled (§3.2).
+"""The distribution of two partitions' contingency table when the contexts are shuffled (§3.2).
 
 It depends on the two lists of group sizes alone. Mutual information is S / N plus a constant, where
 S = Σ n ln n over the table's cells, so everything here is about S.
@@ -56,7 +56,7 @@ def _log_comb(n: Counts, k: Counts) -> Floats:
 
 
 @lru_cache(maxsize=100_000)
-def law(rows: Sizes, columns: Sizes) -> Counter[int]:
+def distribution(rows: Sizes, columns: Sizes) -> Counter[int]:
     """Return, for each value of the whole number exp(S) = Π nⁿ, how many fillings of the rows give it."""
     if not rows or rows[-1] == 1 or columns[-1] == 1:
         ways, left = 1, sum(rows)
@@ -68,7 +68,7 @@ def law(rows: Sizes, columns: Sizes) -> Counter[int]:
         fillings[factor, rest] += ways
     counts: Counter[int] = Counter()
     for (factor, rest), ways in fillings.items():
-        for value, count in law(rows[:-1], rest).items():
+        for value, count in distribution(rows[:-1], rest).items():
             counts[factor * value] += ways * count
     return counts
 

@@ -1,6 +1,6 @@
-"""Does a variable's mechanism differ between two contexts?"""
+"""Tests of whether a variable's mechanism differs between two contexts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.random import Generator
@@ -21,31 +21,32 @@ def pairwise_pvalues(
 
     The fast test allows for the data's clusters and times. The kernel tests take the rows as independent.
     """
-    return PairwiseTests(data, parents, test).pvalues(target, rng)
+    return pvalues_of_targets(data, {target: rng}, parents, test)[0]
 
 
-class PairwiseTests:
-    """`pairwise_pvalues` for several targets with the same parents, which share part of the work."""
+def pvalues_of_targets(
+    data: MultiContextData, targets: Mapping[str, Generator], parents: Sequence[str], test: str
+) -> Floats:
+    """Return `pairwise_pvalues` for several targets with the same parents, which share part of the work.
 
-    def __init__(self, data: MultiContextData, parents: Sequence[str], test: str = "fast") -> None:
-        require_choice("shift test", test, TESTS)
-        self.data, self.parents, self.test = data, list(dict.fromkeys(parents)), test
-        self.first, self.second = np.nonzero(~np.tri(len(data.contexts), dtype=bool))
-        self._fast: fast.ShiftTests | None = None
-
-    def pvalues(self, target: str, rng: Generator) -> Floats:
-        if target in self.parents:
+    Each target comes with its own random generator. The result is targets × contexts × contexts.
+    """
+    require_choice("shift test", test, TESTS)
+    parents, count = list(dict.fromkeys(parents)), len(data.contexts)
+    for target in targets:
+        if target in parents:
             raise InputError(f"{target!r} cannot be its own parent.")
-        first, second = self.first, self.second
-        with one_blas_thread():
-            if self.test == "fast":
-                self._fast = self._fast or fast.ShiftTests(self.data, self.parents, first, second)
-                pvalues = self._fast.pvalues(target)
-            else:
-                from coco.shift import kernel
+    first, second = np.nonzero(np.arange(count)[:, None] < np.arange(count))
+    with one_blas_thread():
+        if test == "fast":
+            pvalues = fast.shift_pvalues(data, list(targets), parents, first, second)
+        else:
+            from coco.shift import kernel
 
-                rank_one = self.test == "kci_rank_one"
-                pvalues = kernel.shift_pvalues(self.data, target, self.parents, first, second, rng, rank_one)
-        matrix = np.ones((len(self.data.contexts),) * 2)
-        matrix[first, second] = matrix[second, first] = pvalues
-        return matrix
+            rank_one = test == "kci_rank_one"
+            pvalues = np.array(
+                [kernel.shift_pvalues(data, t, parents, first, second, targets[t], rank_one) for t in targets]
+            )
+    matrices = np.ones((len(targets), count, count))
+    matrices[:, first, second] = matrices[:, second, first] = pvalues
+    return matrices

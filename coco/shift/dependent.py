@@ -32,6 +32,8 @@ class _Sums:
 
 @dataclass(frozen=True)
 class _ClusterSums(_Sums):
+    """The sums over each cluster."""
+
     clusters: Ints
     sizes: Ints
     residuals: Floats  # pairs × clusters: of the context's residual
@@ -40,12 +42,14 @@ class _ClusterSums(_Sums):
 
 @dataclass(frozen=True)
 class _CosineSums(_Sums):
+    """The sums weighted by each cosine of time."""
+
     n_times: int
 
 
 @dataclass(frozen=True)
 class ContextSums:
-    """All that is kept of one context's rows."""
+    """The sums that stand in for one context's rows."""
 
     context: int
     position: dict[int, int]  # of each pair that the context belongs to, along the first axis of the sums

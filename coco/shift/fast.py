@@ -8,7 +8,7 @@ docs/coco.md gives the method in full.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 from scipy.special import chdtrc
@@ -31,42 +31,34 @@ VARIANCE_FLOOR = 0.05  # a fraction of one row's variance: features that hardly 
 np.empty(BATCH_VALUES)
 
 
-class ShiftTests:
-    """The tests of any target given these parents, in each pair of contexts (first[k], second[k]).
-
-    Work that does not involve the target is done once.
-    """
-
-    def __init__(self, data: MultiContextData, parents: Sequence[str], first: Ints, second: Ints) -> None:
-        design = DesignMatrix(data, parents)
-        batches = _batches(design, first, second)
-        self.design, self.batches, self.n_pairs = design, batches, len(first)
-        self.propensity = lru_cache(maxsize=1)(
-            lambda index: Propensity(design, first[batches[index]], second[batches[index]])
-        )
-
-    @np.errstate()  # restores the buffer size
-    def pvalues(self, target: str) -> Floats:
-        """Return a p-value for each pair of contexts."""
-        np.setbufsize(256)  # with a larger one, NumPy copies broadcast operands, which doubles their time
-        test, pvalues = _Target(self.design, target), np.ones(self.n_pairs)
-        for index, batch in enumerate(self.batches):
-            pvalues[batch] = test.pvalues(self.propensity(index))
-        return pvalues
+@np.errstate()  # restores the buffer size
+def shift_pvalues(
+    data: MultiContextData, targets: Sequence[str], parents: Sequence[str], first: Ints, second: Ints
+) -> Floats:
+    """Return targets × pairs p-values, for the pairs of contexts at the positions (first[k], second[k])."""
+    np.setbufsize(256)  # with a larger one, NumPy copies broadcast operands, which doubles their time
+    design = DesignMatrix(data, parents)
+    tests, pvalues = [_Target(design, name) for name in targets], np.ones((len(targets), len(first)))
+    for batch in _batches(design, first, second):
+        propensity = Propensity(design, first[batch], second[batch])
+        pvalues[:, batch] = [test.pvalues(propensity) for test in tests]
+    return pvalues
 
 
 def _batches(design: DesignMatrix, first: Ints, second: Ints) -> list[Ints]:
     """Split the pairs into square tiles of their matrix. Those share contexts, which makes products large."""
+    if not len(first):
+        return []
     values_per_pair = design.basis.n_functions**2 + (POWERS * design.basis.n_weights) ** 2
     budget = BATCH_VALUES if design.keeps_rows else 4 * BATCH_VALUES  # each tile evaluates the basis anew
     if design.keeps_rows:
-        values_per_pair += 2 * int(design.sizes.mean()) * (POWERS + 2)
+        values_per_pair += 2 * len(design.data.values) // len(design.sizes) * (POWERS + 2)
     side = max(3, int((budget / values_per_pair) ** 0.5))
-    if side >= len(design.sizes) and len(first):
+    if side >= len(design.sizes):
         return [np.arange(len(first))]
     tiles = first // side * len(design.sizes) + second // side
     order = np.argsort(tiles, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1) if len(first) else []
+    return np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The paper's own shift tests, as the reference: KCI given parents, MMD without. Cubic in the rows."""
+"""The paper's own shift tests: KCI given parents, and MMD without. KCI's time is cubic in the rows."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,8 @@ def shift_pvalues(
     rank_one: bool,
 ) -> Floats:
     """Return a p-value for each pair of contexts (first[k], second[k]), given by position."""
-    if (largest := sum(sorted(data.sizes)[-2:])) > MAX_PAIR_ROWS:
+    largest = sum(sorted(data.sizes)[-2:])
+    if largest > MAX_PAIR_ROWS:
         raise InputError(
             f"Two contexts hold {largest:,} rows together; the limit of the kernel tests is "
             f"{MAX_PAIR_ROWS:,}. Use the fast test."
@@ -93,6 +94,7 @@ def mmd_pvalue(values: Floats, in_first: Floats, rng: Generator) -> float:
 
 
 def _columns(data: MultiContextData, names: Sequence[str]) -> Floats:
+    """Return the variables as rows × columns, with indicators in place of categories."""
     blocks = [
         indicators(data.column(name), MAX_LEVELS).T
         if data.kind(name) is Kind.CATEGORICAL

@@ -57,8 +57,10 @@ def test_class_and_mss_equal_brute_force(seed):
 
     score = random_table(seed, lambda rng: (rng.integers(3), rng.random()))
     totals = {dag: tuple(np.sum([score(v, dag.parents(v)) for v in dag.nodes], axis=0)) for dag in dags}
-    search = best_members(graph, score)
+    prepared = []
+    search = best_members(graph, score, prepared.extend)
     assert search.exact
+    assert set(prepared) == {(v, dag.parents(v)) for dag in dags for v in dag.nodes}
     assert search.member == min(totals, key=totals.get)
     assert search.graph.edges == union(dag for dag in dags if totals[dag][0] == min(totals.values())[0])
 

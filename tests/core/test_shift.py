@@ -8,7 +8,7 @@ from scipy.stats import binom, chi2_contingency, ttest_ind
 from coco.data import Kind, MultiContextData
 from coco.dependent_rows.series import notice_series
 from coco.errors import InputError
-from coco.shift import PairwiseTests, design, fast, kernel, pairwise_pvalues
+from coco.shift import design, fast, kernel, pairwise_pvalues, pvalues_of_targets
 from experiments.bench.dependent import CASES
 from experiments.bench.mechanisms import CHANGES, UNCHANGED, changed_pair
 
@@ -25,7 +25,7 @@ def disjoint_pvalues(samples):
     found = []
     for data in samples:
         first = np.arange(0, len(data.contexts), 2)
-        found.extend(fast.ShiftTests(data, data.variables[1:], first, first + 1).pvalues("y"))
+        found.extend(fast.shift_pvalues(data, ["y"], data.variables[1:], first, first + 1)[0])
     return np.array(found)
 
 
@@ -91,9 +91,8 @@ def test_dependent_rows_give_the_same_pvalues_with_one_context_in_each_block(mon
 
 def test_targets_that_share_their_parents_do_not_disturb_each_other():
     data = UNCHANGED["3 parents"].sample(np.random.default_rng(3), contexts=4)
-    tests = PairwiseTests(data, ["x1", "x2"])
-    tests.pvalues("x3", None)
-    assert np.array_equal(tests.pvalues("y", None), pvalues(data, parents=["x1", "x2"]))
+    together = pvalues_of_targets(data, {"x3": None, "y": None}, ["x1", "x2"], "fast")
+    assert np.array_equal(together[1], pvalues(data, parents=["x1", "x2"]))
 
 
 @pytest.mark.parametrize("name", CASES)
