@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from coco.arrays import Floats, Ints
@@ -16,7 +17,7 @@ from coco.stats.basis import ParentBasis
 MAX_BASIS_ROWS = 500_000  # the basis of a longer table is evaluated anew whenever it is needed
 MAX_KEPT_ROWS = 8_192  # of one context; results for more rows are computed anew, block by block
 BLOCK_ROWS = 5_000  # so few that a block's arrays stay in the processor's cache
-ROW_TYPE = np.float32  # enough for one row's values, and faster; what is inverted has double precision
+ROW_TYPE: DTypeLike = np.float32  # enough for one row's values; what is inverted has double precision
 
 Segment = tuple[int, slice]  # a context, and all or some of its rows
 Value = TypeVar("Value")
@@ -79,7 +80,7 @@ class Block:
         if len(self.functions) == 1:  # matmul has no fast path for outer products
             return self.spread(coefficients[self.pairs, :, 0])
         stacked = coefficients[self.pairs].astype(ROW_TYPE).reshape(len(self.parts), -1, len(self.functions))
-        fitted: Floats = np.empty((stacked.shape[1], self.functions.shape[1]), ROW_TYPE)
+        fitted = np.empty((stacked.shape[1], self.functions.shape[1]), ROW_TYPE)
         for own, part in zip(stacked, self.parts, strict=True):
             np.matmul(own, self.functions[:, part], out=fitted[:, part])
         return fitted.reshape(self.pairs.shape[1], -1, fitted.shape[1])
@@ -87,7 +88,7 @@ class Block:
     def moments(self, values: Floats, functions: Floats) -> Floats:
         """Return each context's sums of value × function, as contexts × pairs × responses × functions."""
         flat = values.reshape(-1, values.shape[2])
-        moments: Floats = np.empty((len(self.parts), len(flat), len(functions)), ROW_TYPE)
+        moments = np.empty((len(self.parts), len(flat), len(functions)), ROW_TYPE)
         for own, part in zip(moments, self.parts, strict=True):
             np.matmul(flat[:, part], functions[:, part].T, out=own)
         return moments.reshape(*self.pairs.shape, -1, len(functions))

@@ -122,7 +122,7 @@ class _Target:
         sums = np.zeros((2, n_pairs, self.n_features, self.design.basis.n_weights))
         covariances = np.zeros((2, n_pairs, n_statistics, n_statistics))
         squares = np.zeros((2, n_pairs, 2))
-        context_sums = []
+        context_sums: list[dependent.ContextSums] = []
         for block in propensity.blocks():
             residuals, features = propensity.residuals(block), residual_features(block)
             weights = self.design.basis.weights(block.rows)
@@ -175,7 +175,7 @@ class _Target:
         damping = np.square(residual)
         damping *= 0.25
         damping += block.spread(variances[block.pairs])[:, 0]
-        powers: Floats = np.empty((len(residual), POWERS, residual.shape[1]), ROW_TYPE)
+        powers = np.empty((len(residual), POWERS, residual.shape[1]), ROW_TYPE)
         np.divide(residual, np.sqrt(damping, out=damping), out=powers[:, 0])
         for power in range(1, POWERS):
             np.multiply(powers[:, power - 1], powers[:, 0], out=powers[:, power])
@@ -190,12 +190,12 @@ class _Target:
         """Return the sums of products of the weighted features, as contexts × pairs × statistics²."""
         weights = weights[self.weight_of].astype(np.float64)
         covariances = np.empty((*block.pairs.shape, len(weights), len(weights)))
-        for covariance, part in zip(covariances, block.parts, strict=True):
+        for index, part in enumerate(block.parts):
             weighted = features[:, :, part].astype(np.float64)
             if self.design.basis.n_weights > 1:
                 weighted = weighted.take(self.feature_of, axis=1)
                 weighted *= weights[:, part]
-            np.matmul(weighted, weighted.mT, out=covariance)
+            np.matmul(weighted, weighted.mT, out=covariances[index])
         return covariances
 
     def _chi_square_pvalues(self, statistics: Floats, covariance: Floats, residual_share: Floats) -> Floats:
