@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 
 from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
-from coco.shift.fast import MAX_TARGET_LEVELS, ShiftTests
+from coco.shift.fast import MAX_TARGET_LEVELS, shift_pvalues
 from coco.shift.propensity import BASIS_RIDGE
 from coco.stats.basis import ParentBasis
 from coco.stats.transforms import indicators, robust_standardise
@@ -96,5 +96,5 @@ def context_shift_pvalue(data: MultiContextData, node: int, given: Sequence[int]
     """
     first = np.arange(len(data.contexts) - 1)
     parents = [data.variables[other] for other in given]
-    pvalues = ShiftTests(data, parents, first, first + 1).pvalues(data.variables[node])
+    pvalues = shift_pvalues(data, [data.variables[node]], parents, first, first + 1)
     return min(float(pvalues.min()) * len(first), 1.0)

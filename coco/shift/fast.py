@@ -193,7 +193,7 @@ class _Target:
         for index, part in enumerate(block.parts):
             weighted = features[:, :, part].astype(np.float64)
             if self.design.basis.n_weights > 1:
-                weighted = weighted.take(self.feature_of, axis=1)
+                weighted = np.take(weighted, self.feature_of, axis=1)
                 weighted *= weights[:, part]
             np.matmul(weighted, weighted.mT, out=covariances[index])
         return covariances
