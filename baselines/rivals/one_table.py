@@ -4,6 +4,7 @@ import subprocess
 import warnings
 import zlib
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from itertools import combinations
 from pathlib import Path
@@ -137,8 +138,7 @@ class _Lingam(_OneTable):
         require_package("uv")
 
     def warm_up(self) -> None:
-        """Build the environment, which takes about a minute the first time."""
-        subprocess.run(_uv_command("sync"), check=True)
+        _build_environment()
 
     def find_pairs(self, table: MultiContextData, rng: Generator) -> PairSet:
         command = (*_uv_command("run"), self.model, str(self.alpha), "{data}", "{seed}", "{out}")
@@ -163,9 +163,15 @@ class ParceLingam(_Lingam):
     model: ClassVar[str] = "BottomUpParceLiNGAM"
 
 
+@cache
+def _build_environment() -> None:
+    """Install lingam, which takes about a minute the first time, so that no run pays for it."""
+    subprocess.run([*_uv_command("sync"), "--compile-bytecode"], check=True)
+
+
 def _uv_command(action: str) -> tuple[str, ...]:
     """Return the command that builds (`sync`) or runs (`run`) the script which calls lingam."""
     from uv import find_uv_bin
 
     script = Path(__file__).with_name("lingam_script.py")
-    return find_uv_bin(), action, "--quiet", "--compile-bytecode", "--script", str(script)
+    return find_uv_bin(), action, "--quiet", "--script", str(script)
