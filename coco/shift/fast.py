@@ -188,12 +188,12 @@ class _Target:
 
     def _covariances(self, features: Floats, weights: Floats, block: Block) -> Floats:
         """Return the sums of products of the weighted features, as contexts × pairs × statistics²."""
-        weights = weights[self.weight_of].astype(np.float64)
-        covariances = np.empty((*block.pairs.shape, len(weights), len(weights)))
+        size, weights = len(self.weight_of), weights[self.weight_of].astype(np.float64)
+        covariances = np.empty((*block.pairs.shape, size, size))
         for index, part in enumerate(block.parts):
-            weighted = features[:, :, part].astype(np.float64)
+            weighted: Floats = features[:, :, part].astype(np.float64)
             if self.design.basis.n_weights > 1:
-                weighted = np.take(weighted, self.feature_of, axis=1)
+                weighted = weighted[:, self.feature_of]
                 weighted *= weights[:, part]
             np.matmul(weighted, weighted.mT, out=covariances[index])
         return covariances

@@ -1,6 +1,7 @@
 """Fixed functions of a variable's parents, rich enough to regress on, and alike for every parent."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations, product
 from math import prod
 
@@ -18,8 +19,9 @@ MAX_INTERACTIONS = 120
 MAX_CURVES = 12
 ALL_ROWS = slice(None)
 
-Terms = list[tuple[int, int]]  # of one degree in one parent: each is the parent, and a row of its `terms`
-Product = list[Terms]  # stands for every product of one term from each list
+Term = tuple[int, int]  # a parent's position, and a row of its `terms`
+Product = tuple[Term, ...]
+Factors = list[list[Term]]  # stands for every product of one term from each list
 
 
 class ParentBasis:
@@ -35,15 +37,11 @@ class ParentBasis:
         cosines = max(2, int(min(rows**0.2 * (1.5 + 2.5 / count**1.5), rows / (6 * count), MAX_COSINES)))
         self._values, self._dtype = data.values, dtype
         self._parents = [_Parent(data, name, cosines, dtype) for name in parents]
-        graded = [
-            [[(position, row) for row in rows_of_degree] for rows_of_degree in parent.degrees]
-            for position, parent in enumerate(self._parents)
-        ]
-        slopes, curves = _products(graded, 1), _curves(graded, room=min(MAX_CURVES, rows / 20))
-        self._interactions = _interactions(graded, room=min(MAX_INTERACTIONS, rows**0.5, rows / 12))
+        degrees = tuple(tuple(parent.degrees) for parent in self._parents)
+        self._interactions, slopes, curves = _chosen_products(degrees, rows)
         self._weights = slopes + curves
-        self.n_functions = 1 + sum(parent.width for parent in self._parents) + _count(self._interactions)
-        self.n_weights, self.n_slopes = 1 + _count(self._weights), _count(slopes)
+        self.n_functions = 1 + sum(parent.width for parent in self._parents) + len(self._interactions)
+        self.n_weights, self.n_slopes = 1 + len(self._weights), len(slopes)
 
     def functions(self, rows: slice = ALL_ROWS) -> Floats:
         """Return a constant, smooth terms of each parent and their interactions, as functions × rows."""
@@ -64,7 +62,7 @@ class ParentBasis:
     def _multiply_out(self, products: Sequence[Product], rows: slice, out: Floats) -> None:
         """Write the values of the products on these rows into `out`."""
         terms = [list(parent.terms(rows)) for parent in self._parents] if products else []
-        for values, factors in zip(out, (f for lists in products for f in product(*lists)), strict=True):
+        for values, factors in zip(out, products, strict=True):
             first, *others = [terms[parent][row] for parent, row in factors]
             np.multiply(first, others[0] if others else 1, out=values)
             for other in others[1:]:
@@ -118,9 +116,21 @@ def _write_cosines(first: Floats, out: Floats) -> None:
         before, last = last, wave
 
 
-def _interactions(graded: Sequence[Sequence[Terms]], room: float) -> list[Product]:
+@lru_cache(maxsize=100)
+def _chosen_products(degrees: tuple[tuple[range, ...], ...], rows: float) -> list[list[Product]]:
+    """Return the interactions, the first-degree terms and the curves, given each parent's `degrees`."""
+    graded = [[[(parent, row) for row in own] for own in each] for parent, each in enumerate(degrees)]
+    chosen = (
+        _interactions(graded, room=min(MAX_INTERACTIONS, rows**0.5, rows / 12)),
+        _products(graded, 1),
+        _curves(graded, room=min(MAX_CURVES, rows / 20)),
+    )
+    return [[terms for factors in kind for terms in product(*factors)] for kind in chosen]
+
+
+def _interactions(graded: Sequence[Sequence[list[Term]]], room: float) -> list[Factors]:
     """Return the products of several parents' terms, for as many whole degrees as there is room."""
-    chosen: list[Product] = []
+    chosen: list[Factors] = []
     for degree in range(2, MAX_DEGREE + 1):
         crossed = [factors for factors in _products(graded, degree) if len(factors) > 1]
         if _count(chosen + crossed) > room:
@@ -129,18 +139,18 @@ def _interactions(graded: Sequence[Sequence[Terms]], room: float) -> list[Produc
     return chosen
 
 
-def _curves(graded: Sequence[Sequence[Terms]], room: float) -> list[Product]:
+def _curves(graded: Sequence[Sequence[list[Term]]], room: float) -> list[Factors]:
     """Return all second-degree terms, all products of two parents and all third-degree terms, if they fit."""
     squares, cubes = ([[terms] for by_degree in graded for terms in by_degree[k : k + 1]] for k in (1, 2))
     crossed = [a + b for a, b in combinations(_products(graded, 1), 2)]
-    chosen: list[Product] = []
+    chosen: list[Factors] = []
     for wanted in (squares, crossed, cubes):
         if _count(chosen + wanted) <= room:
             chosen += wanted
     return chosen
 
 
-def _products(graded: Sequence[Sequence[Terms]], degree: int) -> list[Product]:
+def _products(graded: Sequence[Sequence[list[Term]]], degree: int) -> list[Factors]:
     """Return every choice of terms from different parents whose degrees add up to `degree`."""
     if degree == 0:
         return [[]]
@@ -152,5 +162,5 @@ def _products(graded: Sequence[Sequence[Terms]], degree: int) -> list[Product]:
     ]
 
 
-def _count(products: Sequence[Product]) -> int:
+def _count(products: Sequence[Factors]) -> int:
     return sum(prod(map(len, factors)) for factors in products)

@@ -12,8 +12,14 @@ def uniform_ranks(values: Floats) -> Floats:
 
     This equals (scipy.stats.rankdata - 0.5) / n, without its slower stable sort or its import time.
     """
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return ((np.cumsum(counts) - counts / 2) / len(values))[level]
+    order, ranks = np.argsort(values), np.empty(len(values))
+    ordered = values[order]
+    if np.all(ordered[1:] > ordered[:-1]):  # without ties there is nothing to count
+        ranks[order] = np.arange(0.5, len(values))
+    else:
+        _, counts = np.unique(ordered, return_counts=True)
+        ranks[order] = np.repeat(np.cumsum(counts) - counts / 2, counts)
+    return ranks / len(values)
 
 
 def robust_standardise(values: Floats) -> Floats:
