@@ -38,14 +38,15 @@ def _reorder(data: MultiContextData) -> MultiContextData:
         row_keys += hash_array(cell + key)
     context_keys = _sums(hash_array(row_keys), data.context_index)
 
-    values, levels = np.array(data.values), dict(data.levels)
+    values, levels = list(data.values.T), dict(data.levels)
     for column, name in enumerate(data.variables):
         if data.kinds[column] is Kind.CATEGORICAL:
-            known = ~np.isnan(values[:, column])
-            seen, codes = np.unique(values[known, column], return_inverse=True)
+            values[column] = values[column].copy()
+            known = ~np.isnan(values[column])
+            seen, codes = np.unique(values[column][known], return_inverse=True)
             order = np.argsort(_sums(hash_array(row_keys + context_keys[data.context_index])[known], codes))
-            values[known, column] = np.argsort(order)[codes]
-            row_keys[known] += hash_array(values[known, column].astype(np.uint64) + column_keys[column])
+            values[column][known] = np.argsort(order)[codes]
+            row_keys[known] += hash_array(values[column][known].astype(np.uint64) + column_keys[column])
             if name in levels:
                 levels[name] = tuple(levels[name][int(code)] for code in seen[order])
 
@@ -54,8 +55,11 @@ def _reorder(data: MultiContextData) -> MultiContextData:
     rows = np.concatenate([block.start + np.argsort(row_keys[block]) for block in blocks])
     if data.times is not None:
         rows = rows[np.lexsort((data.times[rows], np.argsort(contexts)[data.context_index[rows]]))]
+    ordered = np.empty(data.values.shape, order="F")
+    for position, column in enumerate(columns):
+        ordered[:, position] = values[column][rows]
     return MultiContextData(
-        values.T[columns].take(rows, axis=1).T,
+        ordered,
         tuple(data.variables[column] for column in columns),
         tuple(data.contexts[context] for context in contexts),
         tuple(data.sizes[context] for context in contexts),

@@ -13,6 +13,7 @@ from coco.arrays import Floats, Ints
 from coco.data import MultiContextData
 from coco.dependent_rows import has_dependent_rows
 from coco.stats.basis import ParentBasis
+from coco.stats.transforms import robust_standardise
 
 MAX_BASIS_ROWS = 500_000  # the basis of a longer table is evaluated anew whenever it is needed
 MAX_KEPT_ROWS = 8_192  # of one context; results for more rows are computed anew, block by block
@@ -24,18 +25,25 @@ Value = TypeVar("Value")
 
 
 class DesignMatrix:
-    """A basis of the parents, with each context's Gram matrix."""
+    """A basis of the parents, with each context's Gram matrix and its moments with the targets."""
 
-    def __init__(self, data: MultiContextData, parents: Sequence[str]) -> None:
+    def __init__(self, data: MultiContextData, parents: Sequence[str], targets: Sequence[str]) -> None:
         self.data, self.sizes = data, np.array(data.sizes)
         self.keeps_rows = max(data.sizes) <= MAX_KEPT_ROWS or has_dependent_rows(data)
         median_size = sorted(data.sizes)[(len(data.sizes) - 1) // 2]
         self.basis = ParentBasis(data, parents, 2 * median_size, ROW_TYPE)
         self._whole = self.basis.functions() if len(data.values) <= MAX_BASIS_ROWS else None
-        self.grams = np.zeros((len(data.sizes), self.basis.n_functions, self.basis.n_functions))
-        for context, rows in self.segments(range(len(data.sizes))):
+        self.targets = np.array([robust_standardise(data.column(name)) for name in targets], ROW_TYPE)
+        n_contexts, n_functions = len(data.sizes), self.basis.n_functions
+        self.grams = np.zeros((n_contexts, n_functions, n_functions))
+        self.moments = np.zeros((len(targets), n_contexts, 1, n_functions))
+        self.squares = np.zeros((len(targets), n_contexts, 1))
+        for context, rows in self.segments(range(n_contexts)):
             functions = self.functions(rows).astype(np.float64)
+            values = self.targets[:, None, rows].astype(np.float64)
             self.grams[context] += functions @ functions.T
+            self.moments[:, context] += values @ functions.T
+            self.squares[:, context] += np.vecdot(values, values)
 
     def functions(self, rows: slice) -> Floats:
         """Return the basis on these rows, as functions × rows."""

@@ -20,7 +20,7 @@ from coco.shift import dependent
 from coco.shift.design import ROW_TYPE, Block, DesignMatrix, whitening
 from coco.shift.propensity import Propensity
 from coco.stats.basis import ParentBasis
-from coco.stats.transforms import common_levels, robust_standardise
+from coco.stats.transforms import common_levels
 
 MAX_TARGET_LEVELS = 16
 POWERS = 4  # of the residual: its mean, spread, skew and tails
@@ -37,8 +37,9 @@ def shift_pvalues(
 ) -> Floats:
     """Return targets × pairs p-values, for the pairs of contexts at the positions (first[k], second[k])."""
     np.setbufsize(256)  # with a larger one, NumPy copies broadcast operands, which doubles their time
-    design = DesignMatrix(data, parents)
-    tests, pvalues = [_Target(design, name) for name in targets], np.ones((len(targets), len(first)))
+    design = DesignMatrix(data, parents, targets)
+    tests = [_Target(design, index, name) for index, name in enumerate(targets)]
+    pvalues = np.ones((len(targets), len(first)))
     for batch in _batches(design, first, second):
         propensity = Propensity(design, first[batch], second[batch])
         pvalues[:, batch] = [test.pvalues(propensity) for test in tests]
@@ -93,19 +94,12 @@ def _changes(basis: ParentBasis, n_levels: int | None) -> list[_Change]:
 class _Target:
     """The target's half of the test. Each statistic is a sum of context residual × weight × feature."""
 
-    def __init__(self, design: DesignMatrix, name: str) -> None:
-        self.design, self.values = design, design.data.column(name)
-        self.levels = None
+    def __init__(self, design: DesignMatrix, index: int, name: str) -> None:
+        self.design, self.values, self.levels = design, design.targets[index], None
+        self.moments, self.squares = design.moments[index], design.squares[index]
         if design.data.kind(name) is Kind.CATEGORICAL:
+            self.values = design.data.column(name)
             self.levels = common_levels(self.values, MAX_TARGET_LEVELS)
-        else:
-            self.values = robust_standardise(self.values).astype(ROW_TYPE)
-            self.moments = np.zeros((len(design.sizes), 1, design.basis.n_functions))
-            self.squares = np.zeros((len(design.sizes), 1))
-            for context, rows in design.segments(range(len(design.sizes))):
-                values = self.values[rows].astype(np.float64)
-                self.moments[context, 0] += design.functions(rows).astype(np.float64) @ values
-                self.squares[context, 0] += values @ values
         self.n_features = POWERS if self.levels is None else len(self.levels)
         self.changes = _changes(design.basis, None if self.levels is None else len(self.levels))
         statistics = [(f, w) for change in self.changes for f in change.features for w in change.weights]

@@ -63,10 +63,10 @@ class ParentBasis:
         """Write the values of the products on these rows into `out`."""
         terms = [list(parent.terms(rows)) for parent in self._parents] if products else []
         for values, factors in zip(out, products, strict=True):
-            first, *others = [terms[parent][row] for parent, row in factors]
-            np.multiply(first, others[0] if others else 1, out=values)
-            for other in others[1:]:
-                values *= other
+            parent, row = factors[0]
+            values[:] = terms[parent][row]
+            for parent, row in factors[1:]:
+                values *= terms[parent][row]
 
 
 class _Parent:
