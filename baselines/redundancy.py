@@ -28,8 +28,8 @@ def redundant_columns(data: MultiContextData) -> dict[str, str]:
     reasons = {}
     starts = [rows.start for rows in data.slices]
     varies = np.maximum.reduceat(data.values, starts) > np.minimum.reduceat(data.values, starts)
-    for name, somewhere in zip(data.variables, varies.any(axis=0), strict=True):
-        if not somewhere:
+    for name, by_context in zip(data.variables, varies.T, strict=True):
+        if not by_context.any():
             where = " within every context" if len(starts) > 1 else ""
             reasons[name] = f"{name} is constant{where}."
     for ranked in (False, True):  # ranks show copies that are not linear, such as a logarithm
