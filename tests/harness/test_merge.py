@@ -93,3 +93,5 @@ def test_a_store_of_the_first_release_is_merged_whole(desk):
     rows, merger = merged(desk, "old", "again")
 
     assert rows.equals(old) and not merger.conflicts
+    desk.compute("methods=[random]", "repetitions=1", out="old")  # it can be written to, and loses nothing
+    assert set(old["run"]) < Store.open(desk.folder / "old").rows("runs").keys()

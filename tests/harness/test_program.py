@@ -135,7 +135,7 @@ def test_a_bad_answer_is_named(text, message):
         answer(text)
 
 
-def test_the_files_hold_what_the_method_is_told(tmp_path):
+def test_the_files_hold_what_the_method_is_given(tmp_path):
     a, b, c = DATA.variables
     told = Knowledge(
         Graph(DATA.variables, [(a, b), (b, a)]), tiers=((a, b), (c,)), question=Question(b, c, (a,))

@@ -17,9 +17,7 @@ def _check_output(generator: DataGenerator) -> str:
     require(truth.graph.is_dag, "The true graph must be a DAG, with no edge listed both ways.")
     for pair in truth.confounded:
         is_pair = isinstance(pair, frozenset) and len(pair) == 2 and pair <= variables
-        require(
-            is_pair, "A confounded pair must be a frozenset of two variables of the data. Use pairs_within."
-        )
+        require(is_pair, "A confounded pair is a frozenset of two variables of the data. Use pairs_within.")
     return _text(dataset)
 
 

@@ -137,8 +137,6 @@ def _renamed(dataset: Dataset, new: dict[str, str]) -> Dataset:
 
     data = dataset.data
     variables, contexts = named(data.variables[::-1]), named(data.contexts[::-1])
-    mirrored = MultiContextData(
-        data.values[::-1, ::-1], variables, contexts, data.sizes[::-1], data.kinds[::-1]
-    )
+    values, sizes, kinds = data.values[::-1, ::-1], data.sizes[::-1], data.kinds[::-1]
     truth = Truth(**{name: named(value) for name, value in vars(dataset.truth).items()})
-    return Dataset(mirrored, truth, named(dataset.targets))
+    return Dataset(MultiContextData(values, variables, contexts, sizes, kinds), truth, named(dataset.targets))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from omegaconf import OmegaConf
 
@@ -15,9 +15,6 @@ from coco.knowledge import Need
 from experiments.harness.config.factory import Factory, convert, locate, parameters
 from experiments.harness.config.folders import config_files, config_folders
 from experiments.harness.config.groups import as_input_error, group_option
-
-if TYPE_CHECKING:
-    from synth.dataset import DataGenerator
 
 Spec = dict[str, Any]  # `use` names another spec or a class; the other keys are arguments
 
@@ -126,7 +123,7 @@ class Catalogue:
             return hasattr(locate(name), "sample") and not hasattr(locate(name), "detect")
         return name in self.files("generator") and name not in self.files("method")
 
-    def generator(self, spec: Mapping[str, Any]) -> tuple[Factory, "DataGenerator"]:
+    def generator(self, spec: Mapping[str, Any]) -> tuple[Factory, Any]:
         """Build a generator, and return it with its factory."""
         factory = self.factory("generator", spec)
         generator = factory.build()
@@ -168,11 +165,6 @@ def _knowledge(name: str, detector: Detector, chosen: str | None) -> str:
     if chosen not in enough:
         raise UnmetNeedError(f"Method {name!r} needs knowledge={enough[0]}, not {chosen}.")
     return chosen
-
-
-def names(kind: str) -> list[str]:
-    """Return the names in one config group, such as `method`."""
-    return list(Catalogue().files(kind))
 
 
 def load_method(name: str, /, **arguments: Any) -> Detector:

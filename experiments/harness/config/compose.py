@@ -74,9 +74,7 @@ def experiments_of(overrides: Sequence[str], multirun: bool, catalogue: Catalogu
         parsed = parser.parse_overrides(list(overrides))
         swept = tuple(override.key_or_group for override in parsed if override.is_sweep_override())
         if swept and not multirun:
-            raise InputError(
-                f"{swept[0]} has several values. Add -m to sweep them, or write a list as [a,b]."
-            )
+            raise InputError(f"{swept[0]} has several values. Add -m to sweep, or write a list as [a,b].")
         choices = [list(islice(_alternatives(override), MAX_POINTS + 1)) for override in parsed]
         if math.prod(map(len, choices)) > MAX_POINTS:
             raise InputError(f"The sweep is past the limit of {MAX_POINTS:,} points. Write it as a grid.")
@@ -98,9 +96,7 @@ class Sweep:
         others = [line for line in point if _key_of(line) != "experiment"]
         names = [line.partition("=")[2] for line in point if _key_of(line) == "experiment"]
         if not names:
-            raise InputError(
-                f"Name an experiment, as in experiment=sweep. Choose from {', '.join(self.known)}."
-            )
+            raise InputError(f"Give experiment=NAME. Choose from {', '.join(self.known)}.")
         name = names[-1]
         require_choice("experiment", name, self.known)
         if name in suites:

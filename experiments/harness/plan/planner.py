@@ -53,8 +53,6 @@ class Plan:
     _cache: dict[str, Any] = field(default_factory=dict)
     _run_count: int = 0
 
-    layouts = property(lambda self: self.manifests)
-
     def add(self, experiment: Experiment) -> None:
         """Plan an experiment. Raise InputError if any of its settings is impossible."""
         self.experiments.append(experiment)

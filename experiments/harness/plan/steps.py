@@ -57,9 +57,8 @@ def sample_steps(
     for repetition in repetitions:
         seed = int(digest(experiment.seed, identity, repetition), 16)
         key, setting = digest(seed, code.key, files), source | {"repetition": repetition}
-        steps.append(
-            Step(key, DrawDataset(generator, seed), code, limits, f"repetition {repetition}", setting)
-        )
+        task = DrawDataset(generator, seed)
+        steps.append(Step(key, task, code, limits, f"repetition {repetition}", setting))
     return steps
 
 

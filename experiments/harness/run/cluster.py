@@ -114,9 +114,7 @@ def _project_digest() -> str:
 
 def _require_same_project(project: str) -> None:
     if project != _project_digest():
-        raise InputError(
-            "A Dask worker has other code of coco-confounding. Install the same, and restart it."
-        )
+        raise InputError("A Dask worker has other code of coco-confounding. Install this, and restart it.")
 
 
 def _execute(client: str, project: str, job: Job, modules: Mapping[str, bytes]) -> list[Finished]:

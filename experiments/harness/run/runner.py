@@ -64,11 +64,12 @@ def _compute_jobs(planned: Collection[Job], store: Store, jobs: int | None, dask
 def _jobs_to_compute(planned: Collection[Job], store: Store) -> list[Job]:
     """Return the runs that are new, that failed, or whose code outside the key has been edited since."""
     keys = {step.key for job in planned for step in job.steps}
-    store.forget(
+    outdated = [
         key
         for key, files in store.dependencies().items()
         if key in keys and any(content_digest(Path(path)) != found for path, found in files.items())
-    )
+    ]
+    store.forget(outdated)
     done = store.finished()
     jobs = (Job(job.sample, {key: job.runs[key] for key in job.runs if key not in done}) for job in planned)
     return [job for job in jobs if job.runs]

@@ -134,8 +134,6 @@ class Store:
         rows = self.select("SELECT name, layout FROM experiments ORDER BY rowid")
         return {name: json.loads(manifest) for name, manifest in rows}
 
-    layouts, save_layouts = manifests, save_manifests
-
     def code_keys(self) -> set[str]:
         """Return the keys of the code behind the stored runs. There are none where there is no store yet."""
         if not self.path.is_file():
@@ -154,10 +152,9 @@ class Store:
 
     def dependencies(self) -> dict[str, dict[str, str]]:
         """Return the files, with their hashes, that a run or a data set used and its key does not cover."""
-        texts = self._optional_column("runs", "dependencies") | self._optional_column(
-            "datasets", "dependencies"
-        )
-        return {key: json.loads(text) for key, text in texts.items() if text != "{}"}
+        both = "SELECT key, dependencies FROM runs UNION ALL SELECT key, dependencies FROM datasets"
+        rows = self.select(f"SELECT * FROM ({both}) WHERE dependencies != ?", "{}")
+        return {key: json.loads(text) for key, text in rows}
 
     def rows(self, table: str) -> dict[str, dict[str, Any]]:
         """Return all rows of `runs`, `datasets` or `code`, by key."""

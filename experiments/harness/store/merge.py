@@ -96,9 +96,8 @@ class Merger:
         manifest["computed"] = self._merge_tables(name, versions)
         count = sum(conflict.experiment == name for conflict in self.conflicts)
         if count:
-            manifest["notes"].append(
-                f"The merged folders have {counted(count, 'conflict')}; see conflicts.csv."
-            )
+            note = f"The merged folders have {counted(count, 'conflict')}; see conflicts.csv."
+            manifest["notes"].append(note)
         return manifest
 
     def _merge_entries(self, name: str, versions: dict[str, Manifest], axes: dict[str, Any]) -> list[Row]:

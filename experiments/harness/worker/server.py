@@ -67,9 +67,6 @@ def error_summary(error: BaseException) -> str:
     return f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
 
 
-described = error_summary
-
-
 def _print_captured(output: str | bytes | None) -> None:
     if output:
         print(output.decode(errors="replace") if isinstance(output, bytes) else output, file=sys.stderr)
