@@ -161,3 +161,10 @@ def test_mmd_has_uniform_pvalues_and_sees_a_shift():
 def test_kernel_tests_refuse_what_they_cannot_finish():
     with pytest.raises(InputError, match="limit of the kernel tests"):
         pvalues(changed_pair("mean", 1, 6000, np.random.default_rng(0)), "kci")
+
+
+def test_a_parent_with_no_common_category_changes_nothing():
+    data = UNCHANGED["1 parent"].sample(np.random.default_rng(5), contexts=2)
+    labels = np.c_[data.column("y"), np.arange(1000)]
+    data = replace(data, values=labels, kinds=(Kind.CONTINUOUS, Kind.CATEGORICAL))
+    assert pvalues(data) == pytest.approx(pvalues(data, parents=[]), rel=ROUNDING)
