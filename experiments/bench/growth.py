@@ -18,7 +18,10 @@ BASE = {"n_rows": 1000, "n_variables": 6, "n_contexts": 10}
 
 
 def measure() -> pd.DataFrame:
-    """Return each method's cost at the base size, and the factors by which ten times as much raises it."""
+    """Return each method's cost at the base size, and the factors by which ten times as much raises it.
+
+    Each cell gives CPU time and then allocated memory. CNF-1 needs one more context for each variable.
+    """
     rows = []
     for method in (CoCoPlus(), CoCo(), Cnf1(), Cnf2(), Cnf3()):
         seconds, peak = _cost(method, _sparse(**BASE), repeats=3)

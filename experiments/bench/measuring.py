@@ -42,8 +42,8 @@ def table(rows: Iterable[Row]) -> pd.DataFrame:
 
 
 def size_of(model: Eq3) -> str:
-    """Return the size of the generator's tables, in words."""
-    return f"{model.n_variables:,} variables × {model.n_contexts:,} contexts × {model.n_rows:,} rows"
+    """Return the size of the generator's tables, as variables × contexts × rows."""
+    return f"{model.n_variables:,} × {model.n_contexts:,} × {model.n_rows:,}"
 
 
 def rate(shares: ArrayLike, digits: int = 1) -> str:

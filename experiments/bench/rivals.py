@@ -56,15 +56,15 @@ def _subsample(dataset: Dataset, count: int) -> Dataset:
 
 
 def _compare(task: str, datasets: Sequence[Dataset], rivals: Sequence[Detector]) -> Iterator[tuple[str, str]]:
-    """Yield the heading and the text of each cell in the task's row."""
+    """Yield the heading and the text of each cell in the task's row: a time, with the F1 in brackets."""
     data = datasets[0].data
     yield "task", task
     yield "variables × rows", f"{len(data.variables)} × {len(data.values):,}"
     ours, f1 = _seconds_and_f1(CoCoPlus(), datasets)
-    yield CoCoPlus.name, f"{ours:.3f} s, F1 {f1:.2f}"
+    yield CoCoPlus.name, f"{ours:.3f} s ({f1:.2f})"
     for rival in rivals:
         seconds, f1 = _seconds_and_f1(rival, datasets)
-        yield rival.name, f"{seconds:.3f} s ({seconds / ours:.2f}×), F1 {f1:.2f}"
+        yield rival.name, f"{seconds / ours:.2f}× ({f1:.2f})"
 
 
 def _seconds_and_f1(method: Detector, datasets: Sequence[Dataset]) -> tuple[float, float]:
