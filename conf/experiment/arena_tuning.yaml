@@ -5,6 +5,7 @@ description: >-
   On tuning seeds, and on none of the held-out tasks. The first candidate is the package's default. The
   choices stand in the experiment arena.
 repetitions: 1
+metrics: [f1, alarm] # MCC is not defined on one case of a lone pair
 tuning: {metric: f1, repetitions: 2, false_alarms: 0.1}
 method:
   residual_correlation: {tune: {alpha: [0.05, 0.001, 1.0e-6]}}
