@@ -21,7 +21,7 @@ import pandas as pd
 def main(model: str, alpha: str, data: str, seed: str, out: str) -> None:
     import lingam
 
-    table = pd.read_csv(data, float_precision="round_trip").drop(columns="context")
+    table = pd.read_csv(data).drop(columns="context")
     np.random.seed(int(seed))  # noqa: NPY002
     with warnings.catch_warnings(action="ignore"):
         adjacency = getattr(lingam, model)(alpha=float(alpha)).fit(table.to_numpy()).adjacency_matrix_

@@ -20,7 +20,7 @@ method:
   residual_oracle:
     use: baselines.rivals.residuals.ResidualOracle
     allows_dependent_rows: true
-    label: Residuals of the true groups
+    label: Residuals
     colour: "#000000"
   coco_order:
     use: baselines.rivals.OnCompleteDag

@@ -80,7 +80,7 @@ def test_rlcd_is_silent_and_repeats_under_any_hash_seed():
     assert not first.stderr
 
 
-def test_the_lingam_models_in_their_own_environment(tmp_path):
+def test_the_lingam_models_in_their_own_environment(tmp_path, capfd):
     pytest.importorskip("causal_falsify", reason="needs the extra arena")
     from uv import find_uv_bin
 
@@ -89,6 +89,7 @@ def test_the_lingam_models_in_their_own_environment(tmp_path):
     ours = [
         flagged(m, MultiContextData.from_arrays({"one": values}, NAMES)) for m in (CamUv(), ParceLingam())
     ]
+    assert "Warning" not in capfd.readouterr().err
 
     script = Path(rivals.__file__).with_name("lingam_script.py")
     python = subprocess.check_output([find_uv_bin(), "python", "find", "--script", script], text=True).strip()
