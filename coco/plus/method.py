@@ -87,6 +87,8 @@ class CoCoPlus:
         assumptions = [INDEPENDENT_ROWS if residuals.table.cluster_labels is None else DEPENDENT_ROWS]
         if analysis.evidence.between.tested.any():
             assumptions.append(BETWEEN_CONTEXTS)
+        # A row counter or an assigned treatment differs between contexts by design, not by a batch effect.
+        measured = [variable for variable, name in enumerate(names) if name not in knowledge.randomised]
         return Detection(
             findings(data, analysis, residuals, knowledge.randomised),
             groups=tuple(each.variables for each in analysis.explanations if each.kind == "hidden_cause"),
@@ -94,7 +96,7 @@ class CoCoPlus:
             notes=tuple(notes),
             assumptions=(*analysis.assumptions, *assumptions),
             explanations=tuple(analysis.explanations),
-            context_effects=context_effects(data),
-            pooling_effects=pooling_effects(data, residuals.table),
+            context_effects=context_effects(data, measured),
+            pooling_effects=pooling_effects(data, residuals.table, measured),
             question=analysis.answer,
         )

@@ -249,12 +249,12 @@ def test_comovement_keeps_its_level_when_single_contexts_stand_out():
 def test_context_effects_are_the_adjusted_r_squared_of_an_analysis_of_variance():
     blocks = [rng(size).normal(size / 40, 1, (size, 2)) for size in (20, 50, 90)]
     f = stats.f_oneway(*(block[:, 0] for block in blocks)).statistic
-    assert context_effects(data_of(blocks))["v0"] == pytest.approx(2 * (f - 1) / (2 * f + 157))
+    assert context_effects(data_of(blocks), [0])["v0"] == pytest.approx(2 * (f - 1) / (2 * f + 157))
 
 
 def test_pooling_effects_list_a_correlation_that_only_the_contexts_make():
     blocks = [rng(level).normal([level, level, 0], 1, (200, 3)) for level in range(5)]
-    (effect,) = pooling_effects(data_of(blocks), table_of(blocks))
+    (effect,) = pooling_effects(data_of(blocks), table_of(blocks), [0, 1])
     centred = np.vstack([block - block.mean(axis=0) for block in blocks])
     assert (effect.a, effect.b) == ("v0", "v1")
     assert effect.pooled == pytest.approx(np.corrcoef(np.vstack(blocks).T)[0, 1])

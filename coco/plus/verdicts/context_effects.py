@@ -1,5 +1,7 @@
 """How much of each variable, and of each association, is due to differences between contexts."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from coco.arrays import Bools, Floats, Ints
@@ -12,10 +14,11 @@ NOTABLE_DIFFERENCE = 0.1  # between a pooled correlation and that within context
 MAX_LISTED = 100
 
 
-def context_effects(data: MultiContextData) -> dict[str, float]:
+def context_effects(data: MultiContextData, variables: Sequence[int]) -> dict[str, float]:
     """Return the share of each variable's variance between contexts, less what chance gives (ε²)."""
     shares = {}
-    for name, column, kind in zip(data.variables, data.values.T, data.kinds, strict=True):
+    for variable in variables:
+        name, column, kind = data.variables[variable], data.values[:, variable], data.kinds[variable]
         known = ~np.isnan(column)
         values, contexts = column[known], data.context_index[known]
         targets = [values == level for level in np.unique(values)] if kind is Kind.CATEGORICAL else [values]
@@ -29,9 +32,11 @@ def context_effects(data: MultiContextData) -> dict[str, float]:
     return shares
 
 
-def pooling_effects(data: MultiContextData, table: BlockTable) -> tuple[PoolingEffect, ...]:
+def pooling_effects(
+    data: MultiContextData, table: BlockTable, variables: Sequence[int]
+) -> tuple[PoolingEffect, ...]:
     """Return the pairs of numeric variables whose pooled correlation clearly differs from that within."""
-    numeric = [variable for variable, kind in enumerate(data.kinds) if kind is not Kind.CATEGORICAL]
+    numeric = [variable for variable in variables if data.kinds[variable] is not Kind.CATEGORICAL]
     if len(numeric) < 2:
         return ()
     values = np.array([table.columns[variable] for variable in numeric])
