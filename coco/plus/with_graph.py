@@ -74,7 +74,7 @@ def _best_fitting_member(data: MultiContextData, graph: Graph, additive: Additiv
         return parent_lists(graph)
 
     def cost(name: str, parents: tuple[str, ...]) -> tuple[float]:
-        return (1e6 - additive.score(data.index(name), map(data.index, parents)),)  # never negative
+        return (-additive.score(data.index(name), map(data.index, parents)),)
 
     return parent_lists(best_members(graph, cost).member)
 

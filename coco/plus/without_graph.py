@@ -16,13 +16,12 @@ from coco.plus.constants import BETWEEN_SHARE
 from coco.plus.evidence import Evidence
 from coco.plus.explain.cost import CauseSearch
 from coco.plus.explain.local_search import best_causes
-from coco.plus.models.additive import MODELLED_ROWS, AdditiveModels
 from coco.plus.models.fitted_cause import FittedCause
 from coco.plus.models.residuals import Residuals
-from coco.plus.models.table import BlockTable
 from coco.plus.no_graph.checks import membership_test
 from coco.plus.no_graph.constraints import Constraints
 from coco.plus.no_graph.order_free import order_free_comovement
+from coco.plus.no_graph.scale import best_scaled_dag
 from coco.plus.no_graph.search import learn
 from coco.plus.verdicts.witnesses import Witnesses
 from coco.plus.within.independence import IndependenceTests, independence_tests
@@ -53,11 +52,10 @@ def analyse_without_graph(
         )
     constraints = Constraints.of(knowledge, data.variables)
     eligible = constraints.tiers >= 0
-    sample = nearly_independent_rows(data)
-    modelled = Residuals(BlockTable(sample, MODELLED_ROWS))
+    start = best_scaled_dag(nearly_independent_rows(data), constraints.prior, rng)
+    sample, modelled = start.data, Residuals(start.additive.table)
     continuous = frozenset(v for v in np.flatnonzero(eligible).tolist() if _has_density(sample, v))
-    additive = AdditiveModels(modelled.table, rng, constraints.prior)
-    parents, fitted = learn(additive, modelled, continuous, alpha, required_lead)
+    parents, fitted = learn(start.additive, modelled, start.dag, continuous, alpha, required_lead)
     explanations = [
         _explanation(Witnesses(sample, modelled), cause, [child for child in children if eligible[child]])
         for cause, children in fitted

@@ -4,13 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import norm, rankdata
+from scipy.special import expit, ndtr
+from scipy.stats import expon, exponnorm, norm, rankdata
 
 import coco
 from coco.data import Kind
 from coco.graph import Graph
 from coco.graphs.equivalence import equivalence_class
 from coco.knowledge import pairs_within
+from coco.plus.models.additive import AdditiveModels
+from coco.plus.models.table import BlockTable
 from tests.plus.tables import SHARED, detect, finding, is_rare, rng, table
 
 EDGES = ["ab", "bc", "ad"]
@@ -280,3 +283,42 @@ def test_a_table_with_no_complete_row_gets_an_answer(edges):
     assert not detection.flagged
     detection = detect(replace(data, values=values, has_gaps=True), edges and EDGES)
     assert not detection.flagged
+
+
+@pytest.mark.parametrize("scale", [np.exp, expit], ids=["concentrations", "shares"])
+def test_with_no_graph_noise_that_grows_with_the_mean_is_no_hidden_cause(scale):
+    def make(noise, context):
+        a = noise() + context / 3
+        b, c = 0.8 * a + 0.7 * noise(), -0.7 * a + 0.7 * noise()
+        d = 0.6 * b + 0.5 * c + 0.7 * noise()
+        return {name: scale(2 * x) for name, x in zip("abcde", (a, b, c, d, 0.8 * d + noise()), strict=True)}
+
+    assert is_rare(detect(data, None).flagged for data in tables(make, (400,) * 4, range(8)))
+
+
+def test_with_no_graph_a_cause_of_concentrations_is_found():
+    def make(noise, _):
+        hidden = noise()
+        return {name: np.exp(hidden + noise()) for name in "abcde"} | {"f": np.exp(noise())}
+
+    assert detect(table(make), None).groups == (tuple("abcde"),)
+
+
+def test_skewed_noise_shows_in_full_in_the_likelihood_of_small_contexts():
+    def make(noise, _):
+        parent, skewed = noise(), -np.log(ndtr(noise()))
+        return {"parent": parent, "child": 3 * parent + skewed}
+
+    data = table(make, (150,) * 20)
+    models = AdditiveModels(BlockTable(data, 10**6), rng())
+    gain = models.likelihood(1, (0,)) + models.edge_cost - models.likelihood(1, ())
+    mutual_information = exponnorm(1 / 3, scale=3).entropy() - expon.entropy()
+    assert gain / 3000 == pytest.approx(mutual_information, abs=0.07)
+
+
+def test_a_row_counter_is_no_batch_effect():
+    def make(noise, context):
+        return {"counter": 600 * context + np.arange(600), "a": noise(), "b": noise() + context}
+
+    detection = detect(table(make), [], randomised=("counter",))
+    assert set(detection.context_effects) == {"a", "b"} and not detection.pooling_effects

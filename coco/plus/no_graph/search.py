@@ -26,16 +26,17 @@ FAR_BETTER = 0.03  # a DAG that gains this much is worth starting over from
 def learn(
     additive: AdditiveModels,
     residuals: Residuals,
+    dag: Parents,
     eligible: frozenset[int],
     alpha: float,
     required_lead: float,
 ) -> tuple[Parents, list[tuple[FittedCause, tuple[int, ...]]]]:
-    """Return a DAG, and each hidden cause with the children that pass their test of membership.
+    """Return a DAG, and each hidden cause that beats `dag`, with the children that pass their test.
 
     Causes are found one at a time, each among the variables that the earlier ones left.
     """
     count = len(additive.table)
-    free, dag = frozenset(range(count)), climb(((),) * count, additive.score, range(count))
+    free = frozenset(range(count))
     causes: list[tuple[FittedCause, tuple[int, ...]]] = []
     while True:
         comparison = Comparison(additive, residuals, dag, free, sorted(free & eligible))
@@ -72,7 +73,8 @@ def _best_dag(comparison: Comparison, cause: FittedCause) -> Parents:
     for child in cause.children:
         start = moved(best, tuple((parent, child) for parent in best[child]))
         best = max(best, climb(climb(start, score, free - {child}), score, free), key=total)
-    return best
+    # The shape of the noise can direct edges that the Gaussian score cannot.
+    return climb(best, comparison.additive.likelihood, free, within=best)
 
 
 def _best_cause(comparison: Comparison) -> FittedCause | None:
