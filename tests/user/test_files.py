@@ -36,6 +36,7 @@ SAVED = {
     "quoted decimal commas": lambda f: plain(f, decimal=","),
     "tabs in UTF-16": lambda f: plain(f, sep="\t").encode("utf-16"),
     "remarks with line breaks": lambda f: plain(f.assign(notes=["cloudy,\nredo"] + [""] * 179)),
+    "UTF-16 with no byte-order mark": lambda f: plain(f).encode("utf-16-be"),
     "byte-order mark": lambda f: plain(f).encode("utf-8-sig"),
     "Windows line ends": lambda f: plain(f, lineterminator="\r\n"),
     "old Mac line ends": lambda f: plain(f, lineterminator="\r"),
@@ -222,8 +223,8 @@ def test_a_named_encoding_allows_a_byte_order_mark(encoding, frame, tmp_path):
     assert_holds(read(tmp_path / "t.csv", layout=Layout(encoding=encoding)), frame)
 
 
-@pytest.mark.parametrize("actual", ["shift_jis", "utf-16-be"])
-def test_bytes_that_fit_no_allowed_encoding_are_not_guessed_at(actual, frame, tmp_path):
+def test_bytes_that_fit_no_allowed_encoding_are_not_guessed_at(frame, tmp_path):
+    actual = "shift_jis"
     frame.rename(columns={"a": "重さ、グラム"}).to_csv(tmp_path / "t.csv", encoding=actual)
     for encoding in (None, "utf-8"):
         with pytest.raises(InputError, match="--encoding"):

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 import re
 import warnings
 from collections.abc import Sequence
@@ -27,12 +28,13 @@ _DECIMAL_POINT = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")  # no thousands s
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, tuple[str, ...]]:
     """Return the text of a file, and a note if its encoding is a guess."""
-    allowed = [encoding] if encoding else ["utf-8", LEGACY]
-    decoded = UnicodeDammit(_read_bytes(path) or b"\n", user_encodings=allowed)
+    content = _read_bytes(path) or b"\n"
+    allowed = [encoding] if encoding else [json.detect_encoding(content), LEGACY]
+    decoded = UnicodeDammit(content, user_encodings=allowed)
     text, used = decoded.unicode_markup or "", decoded.original_encoding
     if used not in (*map(decoded.find_codec, allowed), decoded.detector.sniffed_encoding) or "\0" in text:
         raise InputError(
-            f"It is not a text table in {encoding or 'UTF-8 or Windows-1252'}. "
+            f"It is not a text table in {encoding or 'Unicode or Windows-1252'}. "
             "Name its encoding with --encoding, or save it as UTF-8 CSV, Excel or Parquet."
         )
     guess = f"{path.name} is not Unicode and was read as Windows-1252. If names look wrong, give --encoding."

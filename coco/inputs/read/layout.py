@@ -24,8 +24,7 @@ class Layout:
     decimal : {".", ","}, optional
         The decimal mark.
     encoding : str, optional
-        The encoding of a text file that has no byte-order mark. The default is UTF-8, or else
-        Windows-1252.
+        The encoding of a text file that is neither Unicode nor Windows-1252.
 
     Examples
     --------
