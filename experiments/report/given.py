@@ -20,26 +20,26 @@ READ_BY_CLASS = {
 
 def given_to_methods(store: Store, manifest: dict[str, Any]) -> dict[str, str]:
     """Return a phrase such as "the DAG and the targets" for each method of an experiment."""
-    variants = {}
+    variants: dict[tuple[str, str, str, bool], list[str]] = {}
     for entry in manifest["entries"]:
         columns = entry["columns"]
-        variants[columns["method"], columns["knowledge"], columns["parameters"]] = entry
+        variant = columns["method"], columns["knowledge"], columns["parameters"], columns["oracle"]
+        variants.setdefault(variant, []).extend(entry["runs"])
     phrases: dict[str, list[str]] = {}
-    for (method, _, _), entry in variants.items():
-        phrases.setdefault(method, []).append(_phrase(store, entry))
+    for (method, knowledge, parameters, oracle), runs in variants.items():
+        parts = [] if knowledge == "none" else [KNOWLEDGE[knowledge]]
+        parts += READ_BY_CLASS.get(_class_name(store, runs), ["the truth"] if oracle else [])
+        if json.loads(parameters).get("true_count"):
+            parts.append("the true count")
+        phrases.setdefault(method, []).append(" and ".join(parts) or KNOWLEDGE["none"])
     return {method: " or ".join(dict.fromkeys(texts)) for method, texts in phrases.items()}
 
 
-def _phrase(store: Store, entry: dict[str, Any]) -> str:
-    """Return what a method was given in one setting."""
-    columns = entry["columns"]
+def _class_name(store: Store, runs: list[str]) -> str:
+    """Return the name of the method's class, from any of these runs that is stored."""
     rows = store.select(
-        "SELECT json_extract(setting, '$.method._target_') FROM runs WHERE key = ? AND json_valid(setting)",
-        entry["runs"][0],
+        "SELECT json_extract(setting, '$.method._target_') FROM runs "
+        "WHERE key IN (SELECT value FROM json_each(?)) AND json_valid(setting) LIMIT 1",
+        json.dumps(runs),
     )
-    class_name = rows[0][0] if rows else ""
-    parts = [] if columns["knowledge"] == "none" else [KNOWLEDGE[columns["knowledge"]]]
-    parts += READ_BY_CLASS.get(class_name, ["the truth"] if columns["oracle"] else [])
-    if json.loads(columns["parameters"]).get("true_count"):
-        parts.append("the true count")
-    return " and ".join(parts) or KNOWLEDGE["none"]
+    return rows[0][0] if rows else ""

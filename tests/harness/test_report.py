@@ -258,6 +258,13 @@ def test_an_oracle_is_said_to_have_what_it_reads(desk, stored):
     assert page.index("Summary") < page.index("Best by F1") < page.index("<figure>")
 
 
+def test_what_a_method_was_given_is_known_while_most_of_its_runs_are_missing(stored):
+    runs = load_section(stored, "sweep").runs.query("method == 'coco_oracle_partitions'")["run"]
+    with closing(sqlite3.connect(stored / "results.sqlite")) as connection, connection:
+        connection.executemany("DELETE FROM runs WHERE key = ?", [(run,) for run in runs.drop(runs.index[1])])
+    assert load_section(stored, "sweep").styles["coco_oracle_partitions"].given == "the true partitions"
+
+
 def test_a_method_that_reads_the_targets_is_said_to_have_them(desk):
     desk.compute("methods=[cnf2,cnf3,all_pairs]", "repetitions=1")
     styles = load_section("out", "sweep").styles
