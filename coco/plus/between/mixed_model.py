@@ -27,16 +27,14 @@ class MixedModel:
     def parent_curves(self, regression: Regression) -> dict[int, Floats]:
         """Return each parent's pooled curve as weights on the basis, or a line where no curve is clear."""
         sizes, sums = np.maximum(self.gram[:, 0, 0], 1), self.gram[:, 0]
-        centred = self.gram - sums[:, :, None] * (sums / sizes[:, None])[:, None]
         towards = self.moments - sums * (self.moments[:, 0] / sizes)[:, None]
-        pooled = centred.sum(axis=0)
+        pooled = self.gram.sum(axis=0) - sums.T @ (sums / sizes[:, None])
         inverse = np.linalg.inv(pooled + np.eye(len(pooled)))
         weights = inverse @ towards.sum(axis=0)
         total = np.sum(self.squares - self.moments[:, 0] ** 2 / sizes)
         noise = max(total - weights @ towards.sum(axis=0), 1e-9) / sizes.sum()
 
-        curves, heterogeneity = {}, {}
-        left = towards - centred @ weights
+        curves = {}
         for parent in regression.parents:
             line, *bends = np.flatnonzero(regression.owners == parent)
             curve = np.eye(len(weights))[line]
@@ -47,8 +45,16 @@ class MixedModel:
                     curve *= np.copysign(1, pooled[line] @ curve)  # so that two children's slopes compare
             curve[0] = -(sums.sum(axis=0) @ curve) / sizes.sum()  # the level is that at the mean effect
             curves[parent] = curve / np.sqrt(max(curve @ pooled @ curve / sizes.sum(), 1e-6))
-            spread = centred @ curves[parent] @ curves[parent]
-            heterogeneity[parent] = np.sum((left @ curves[parent]) ** 2 / (spread + 1))
+        if len(curves) <= MAX_SLOPES:
+            return curves
+
+        # Keep the parents whose slopes differ most between the contexts.
+        centred = self.gram - sums[:, :, None] * (sums / sizes[:, None])[:, None]
+        left = towards - centred @ weights
+        heterogeneity = {
+            parent: np.sum((left @ curve) ** 2 / (centred @ curve @ curve + 1))
+            for parent, curve in curves.items()
+        }
         varying = sorted(curves, key=heterogeneity.__getitem__, reverse=True)[:MAX_SLOPES]
         return {parent: curves[parent] for parent in varying}
 
@@ -79,7 +85,7 @@ class MixedModel:
 
             unshrunk = np.einsum("cij,cji->ci", posterior, own)  # the share of each effect that is known
             precision = np.maximum(unshrunk, 0) / variances
-            leverage = np.sum(absorbed @ covariance * absorbed, axis=2) / variances**2
+            leverage = np.sum(np.tensordot(absorbed, covariance, 1) * absorbed, axis=2) / variances**2
             scores, fitted_with = effects / variances, variances
             ratio = np.sum(scores**2, axis=0) / np.maximum(np.sum(precision - leverage, axis=0), 1e-12)
             variances = np.clip(variances * ratio, 1e-9, 1e3)

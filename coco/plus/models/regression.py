@@ -49,7 +49,7 @@ class Regression:
         # By the Frisch–Waugh theorem, the shared coefficients are fitted to what the blocks' own leave.
         self._inverse = np.linalg.inv(self.gram[:, :width, :width] + ridge)
         self._absorbed = self._inverse @ self.gram[:, :width]
-        left = (self.gram - self.gram[:, :, :width] @ self._absorbed).sum(axis=0)
+        left = self.gram.sum(axis=0) - np.tensordot(self.gram[:, :width], self._absorbed, ((0, 1), (0, 1)))
         self._shared = np.linalg.inv(left + 1e-3 * np.eye(len(left)))
         fitted = np.einsum("bii->b", self._absorbed[:, :, :width])
         # The share of each block's degrees of freedom that the regression takes.
