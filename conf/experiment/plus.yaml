@@ -3,6 +3,7 @@
 parts:
   - plus_detection
   - plus_alarms
+  - plus_skewed
   - plus_knowledge
   - plus_ablation
   - plus_families

@@ -3,6 +3,7 @@
 from synth.linear.hidden_cause import BatchEffect, Linear, SharedChild
 from synth.linear.look_alikes import LookAlike
 from synth.linear.sites import Sites
+from synth.linear.skewed import Skewed
 from synth.linear.traps import RareEvents, RepeatedMeasures, Serial
 
 __all__ = [
@@ -14,4 +15,5 @@ __all__ = [
     "Serial",
     "SharedChild",
     "Sites",
+    "Skewed",
 ]

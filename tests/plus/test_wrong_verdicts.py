@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 from scipy.stats import expon, exponnorm, norm, rankdata
 
 import coco
@@ -14,6 +14,7 @@ from coco.graphs.equivalence import equivalence_class
 from coco.knowledge import pairs_within
 from coco.plus.models.additive import AdditiveModels
 from coco.plus.models.table import BlockTable
+from synth.linear.skewed import KINDS, Skewed
 from tests.plus.tables import SHARED, detect, finding, is_rare, rng, table
 
 EDGES = ["ab", "bc", "ad"]
@@ -285,15 +286,10 @@ def test_a_table_with_no_complete_row_gets_an_answer(edges):
     assert not detection.flagged
 
 
-@pytest.mark.parametrize("scale", [np.exp, expit], ids=["concentrations", "shares"])
-def test_with_no_graph_noise_that_grows_with_the_mean_is_no_hidden_cause(scale):
-    def make(noise, context):
-        a = noise() + context / 3
-        b, c = 0.8 * a + 0.7 * noise(), -0.7 * a + 0.7 * noise()
-        d = 0.6 * b + 0.5 * c + 0.7 * noise()
-        return {name: scale(2 * x) for name, x in zip("abcde", (a, b, c, d, 0.8 * d + noise()), strict=True)}
-
-    assert is_rare(detect(data, None).flagged for data in tables(make, (400,) * 4, range(8)))
+@pytest.mark.parametrize("kind", KINDS)
+def test_with_no_graph_noise_that_follows_the_mean_is_no_hidden_cause(kind):
+    datasets = (Skewed(kind=kind, confounded=False).sample(rng(seed)) for seed in range(12))
+    assert is_rare(detect(dataset.data, None).flagged for dataset in datasets)
 
 
 def test_with_no_graph_a_cause_of_concentrations_is_found():

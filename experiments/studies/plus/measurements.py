@@ -5,8 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from scipy.special import expit
-from scipy.stats import zscore
 
 from coco.data import MultiContextData
 from coco.detection import Detection
@@ -68,19 +66,6 @@ def row_orders(count: int, rng: Generator) -> pd.DataFrame:
                     f"A hidden cause is found among dependent rows, {name}",
                     bool(flagged & dependent.truth.confounded),
                 )
-            )
-    return pd.DataFrame(rows, columns=COLUMNS)
-
-
-def skewed_variables(count: int, rng: Generator) -> pd.DataFrame:
-    """Give CoCo+ no graph, and linear data whose noise a change of scale has made to grow with the mean."""
-    rows = []
-    for name, scale in (("log-normal variables", np.exp), ("shares between 0 and 1", expit)):
-        for _ in range(count):
-            data = Linear(confounded=False).sample(rng).data
-            skewed = replace(data, values=scale(1.5 * zscore(data.values)))
-            rows.append(
-                (f"A false alarm with no graph, on {name}", bool(_detect(skewed, Knowledge()).flagged))
             )
     return pd.DataFrame(rows, columns=COLUMNS)
 

@@ -40,7 +40,9 @@ def detection(section: Section) -> None:
 
 def alarms(section: Section) -> None:
     """Add the share of data sets with an alarm. `released` reuses rows, and is not pooled."""
-    runs = pd.concat([section.runs, section.runs.query("case != 'released'").assign(case="all but released")])
+    pooled = section.runs.query("case != 'released'")
+    label = "all" if len(pooled) == len(section.runs) else "all but released"
+    runs = pd.concat([section.runs, pooled.assign(case=label)])
     summary = means(runs, ["case"], ["alarm"])
     caption = "The share of data sets with any alarm, with 95% intervals."
     section.table("alarms", wide(summary, section.styles, across="method"), caption, summary)
