@@ -17,7 +17,7 @@ from coco.stats.transforms import robust_standardise
 
 MAX_BASIS_ROWS = 500_000  # the basis of a longer table is evaluated anew whenever it is needed
 MAX_KEPT_ROWS = 8_192  # of one context; results for more rows are computed anew, block by block
-BLOCK_ROWS = 10_000  # few enough for the processor's cache, and enough for threads to run side by side
+BLOCK_ROWS = 5_000  # few enough for the processor's cache, and enough for threads to run side by side
 ROW_TYPE: DTypeLike = np.float32  # enough for one row's values; what is inverted has double precision
 
 Segment = tuple[int, slice]  # a context, and all or some of its rows
