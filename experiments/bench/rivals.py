@@ -20,6 +20,7 @@ from synth.eq3 import Eq3
 NO_GRAPH_TASKS = ("asia", "sempler_noise", "gcastle_mlp", "eq3", "penguins")
 QUESTION_TASKS = ("falsify", "sites")
 CASES = (True, False, True, False)  # whether each data set of a task is confounded
+BOOTSTRAPS = (1000, 200)  # of MINT: its own default, and the arena's
 ROWS = 500  # the most that RCD and CAM-UV take by default
 
 
@@ -40,8 +41,11 @@ def without_graph() -> pd.DataFrame:
 
 def with_question() -> pd.DataFrame:
     """Return each task's times and F1 for CoCo+ and MINT, given a treatment and an outcome."""
-    rivals = [Mint(n_bootstraps=200)]
-    return pd.DataFrame(dict(_compare(task, _datasets(task), rivals)) for task in QUESTION_TASKS)
+    return pd.DataFrame(
+        dict(_compare(task, _datasets(task), [Mint(n_bootstraps=count)])) | {"bootstraps": f"{count:,}"}
+        for task in QUESTION_TASKS
+        for count in BOOTSTRAPS
+    )
 
 
 def _datasets(task: str) -> list[Dataset]:
