@@ -30,11 +30,18 @@ def check_free(folder: Path, names: Iterable[str], *, overwrite: bool, inputs: I
 
 
 def write_files(folder: Path, texts: Mapping[str, str], *, overwrite: bool) -> None:
-    """Write the files. None is replaced until all are written, so a full disk leaves the old ones whole."""
+    """Write the texts as UTF-8, unless that would replace a file without `overwrite`."""
     check_free(folder, texts, overwrite=overwrite)
+    replace_files(folder, {name: text.encode() for name, text in texts.items()})
+
+
+def replace_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write the files. None is replaced until all are written, so a full disk leaves the old ones whole."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".partial-") as staging:
-        for name, text in texts.items():
-            Path(staging, name).write_text(text, encoding="utf-8", newline="")
-        for name in texts:
-            Path(staging, name).replace(folder / name)
+        staged = {name: Path(staging, str(number)) for number, name in enumerate(files)}
+        for name, path in staged.items():
+            path.write_bytes(files[name])
+        for name, path in staged.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            path.replace(folder / name)

@@ -11,7 +11,7 @@ from coco.shift.design import Block, DesignMatrix, blocks, whitening
 BASIS_RIDGE = 1e-7  # for each row; only there to absorb collinear terms
 
 
-class Residuals(NamedTuple):
+class ContextResiduals(NamedTuple):
     """The residuals of the context on one block."""
 
     values: Floats  # pairs × 1 × rows: the indicator of the pair's first context, less its fitted probability
@@ -73,7 +73,7 @@ def _logistic_residuals(log_odds: Floats, block: Block) -> Floats:
     return residuals
 
 
-def _orthogonal(residuals: Floats, coefficients: Floats, block: Block) -> Residuals:
+def _orthogonal(residuals: Floats, coefficients: Floats, block: Block) -> ContextResiduals:
     """Subtract the linear fit from the residuals, in place, which leaves them orthogonal to the basis.
 
     Their variance is taken as e(1 − e), for the fitted probability e, whichever context a row fell in.
@@ -84,4 +84,4 @@ def _orthogonal(residuals: Floats, coefficients: Floats, block: Block) -> Residu
     variances *= 1 - variances
     np.abs(variances, out=variances)
     squares = block.moments(np.hstack([residuals**2, variances]), block.functions[:1])[..., 0]
-    return Residuals(residuals, np.sqrt(variances, out=variances), squares)
+    return ContextResiduals(residuals, np.sqrt(variances, out=variances), squares)

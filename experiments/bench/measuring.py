@@ -1,9 +1,7 @@
 """Time and memory, measured one way for every benchmark."""
 
-import os
 import subprocess
 import sys
-import time
 import tracemalloc
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -18,6 +16,7 @@ from numpy.typing import ArrayLike
 from coco.detection import Detection
 from coco.detector import Detector, run_detector
 from coco.knowledge import Knowledge
+from experiments.harness.worker.tasks import cpu_seconds
 from synth.dataset import Dataset
 from synth.eq3 import Eq3
 
@@ -59,13 +58,8 @@ def stream(name: str) -> Generator:
 
 def timed(work: Callable[[], Value]) -> tuple[Value, float]:
     """Return the work's result and its CPU seconds, which other programs on the machine disturb least."""
-    start = _cpu_seconds()
-    return work(), _cpu_seconds() - start
-
-
-def _cpu_seconds() -> float:
-    """Return the time that this process and its finished children have used."""
-    return time.process_time() + os.times().children_user + os.times().children_system
+    start = cpu_seconds()
+    return work(), cpu_seconds() - start
 
 
 def peak_mb(work: Callable[[], object]) -> float:

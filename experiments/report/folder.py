@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from coco.errors import InputError
+from coco.outputs.folder import replace_files
 from coco.wording import listed
 
 WRITTEN = ".written"  # lists the files that reports wrote, which alone may be replaced or removed
@@ -19,7 +20,7 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def write_files(folder: Path, files: dict[str, bytes]) -> None:
+def write_report(folder: Path, files: dict[str, bytes]) -> None:
     """Write the files, each whole or not at all. Refuse if one would replace a file that no report wrote."""
     written = _written_before(folder)
     new = [name for name in files if name not in written]
@@ -32,15 +33,7 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
         )
     with (folder / WRITTEN).open("a", encoding="utf-8") as record:  # first, in case we are interrupted
         record.writelines(f"\n{name}" for name in new)
-    for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(exist_ok=True)
-        partial = path.with_name(f".{path.name}.partial")
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+    replace_files(folder, files)
 
 
 def remove_outdated(folder: Path, current: set[str]) -> None:

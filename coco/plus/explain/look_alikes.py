@@ -26,7 +26,7 @@ CANDIDATES = 5  # pairs that are tried as an edge, or as the selected variables
 
 
 @dataclass(frozen=True)
-class LookAlike:
+class FittingLookAlike:
     """An explanation without a hidden cause that accounts for the failed tests."""
 
     kind: ExplanationKind
@@ -46,7 +46,7 @@ class LookAlikes:
         self.children = children  # of those causes
         self.failed = failed  # those of the tests that are within contexts
 
-    def fitting(self) -> list[LookAlike]:
+    def fitting(self) -> list[FittingLookAlike]:
         """Return those that fit, the better ones first."""
         # No look-alike accounts for a child that shows only between contexts.
         if not self._involved or not self.children <= self._involved:
@@ -69,7 +69,7 @@ class LookAlikes:
         others = sorted(self._involved - variables)
         return not self.failed[np.ix_(others, others)].any()
 
-    def _missing_edges(self) -> Iterator[LookAlike]:
+    def _missing_edges(self) -> Iterator[FittingLookAlike]:
         """Yield the edges whose absence would make the target depend on the source and its ancestors."""
         for source, target in (edge for a, b in self._clearest for edge in ((a, b), (b, a))):
             is_new = (
@@ -85,7 +85,7 @@ class LookAlikes:
         pairs = [(a, b) for a, b in np.argwhere(np.triu(self.failed)).tolist()]
         return sorted(pairs, key=lambda pair: -self.evidence.within.z[pair])[:CANDIDATES]
 
-    def _reversed_edges(self) -> Iterator[LookAlike]:
+    def _reversed_edges(self) -> Iterator[FittingLookAlike]:
         """Yield the reversals that fit. They may imply the same tests, so the best regressions come first."""
         moves: list[Move] = []
         for child, parents in enumerate(self.implications.parents):
@@ -111,7 +111,7 @@ class LookAlikes:
         left = self.residuals.regression(variable, parents).residuals(self.residuals.table.values([variable]))
         return -float(np.log(np.sum(left**2) + 1e-12))
 
-    def _if_tests_pass(self, kind: ExplanationKind, move: Move) -> Iterator[LookAlike]:
+    def _if_tests_pass(self, kind: ExplanationKind, move: Move) -> Iterator[FittingLookAlike]:
         """Yield the change of an edge if the tests pass after it."""
         before = self.evidence.within
         after = independence_tests(self.residuals, moved(before.parents, move), before)
@@ -121,9 +121,9 @@ class LookAlikes:
         if not new.any() and (after.z <= self._limits)[retested].all():
             # A hidden cause of two has one free number, as a new edge has. A reversal has none.
             is_simpler = len(self.children) > 2 or kind == "reversed_edge"
-            yield LookAlike(kind, move[-1], is_simpler and bool(retested.any()))
+            yield FittingLookAlike(kind, move[-1], is_simpler and bool(retested.any()))
 
-    def _selections(self) -> Iterator[LookAlike]:
+    def _selections(self) -> Iterator[FittingLookAlike]:
         """Yield the first selection that fits. It links the selected variables, and their ancestors."""
         involved, ancestors = sorted(self._involved), self.implications.ancestors
         last = {variable for variable in involved if not ancestors[involved, variable].any()}
@@ -132,7 +132,7 @@ class LookAlikes:
             if self._involved <= linked and self._has_signs_of_selection(selected):
                 cleared = self._cleared_by_selection(selected, linked)
                 if cleared is not None and (cleared or self.children <= selected):
-                    yield LookAlike("selection", tuple(sorted(selected)), len(self.children) > 2)
+                    yield FittingLookAlike("selection", tuple(sorted(selected)), len(self.children) > 2)
                     return
 
     def _has_signs_of_selection(self, selected: set[int]) -> bool:
@@ -162,7 +162,7 @@ class LookAlikes:
                 cleared = cleared or bool(self.failed[variable, others].any())
         return cleared
 
-    def _noisy_parents(self) -> Iterator[LookAlike]:
+    def _noisy_parents(self) -> Iterator[FittingLookAlike]:
         """Yield the parents whose error would link their children, and those to their ancestors."""
         parents = self.implications.parents
         for noisy in sorted({parent for child in self.children for parent in parents[child]}):
@@ -173,7 +173,7 @@ class LookAlikes:
             if is_number and not (self.failed & ~may_fail).any():
                 yield from self._if_error_fits(noisy, children)
 
-    def _if_error_fits(self, noisy: int, children: set[int]) -> Iterator[LookAlike]:
+    def _if_error_fits(self, noisy: int, children: set[int]) -> Iterator[FittingLookAlike]:
         """Yield the noisy parent if one error variance removes the partial covariances of a linear model."""
         parents, ancestors = self.implications.parents, self.implications.ancestors
         pairs = [(child, parent) for child in sorted(children) for parent in parents[noisy]]
@@ -188,7 +188,7 @@ class LookAlikes:
                 for (child, other), row in zip(pairs, z, strict=True)
                 if other in parents[noisy] and row[0] > MARGIN
             }
-            yield LookAlike("noisy_parent", (noisy,), len(upstream) > 1)
+            yield FittingLookAlike("noisy_parent", (noisy,), len(upstream) > 1)
 
     def _z_by_error(self, noisy: int, child: int, other: int) -> Floats:
         """Return the z-score of a partial covariance, for a grid of error variances that starts at zero."""

@@ -33,11 +33,11 @@ class Workspace:
     @contextmanager
     def timed(self) -> Iterator[None]:
         """Time the part of a task that a report should show, with the programs that it waits for."""
-        wall, cpu = time.perf_counter(), _cpu_seconds()
+        wall, cpu = time.perf_counter(), cpu_seconds()
         try:
             yield
         finally:
-            self.times = {"seconds": time.perf_counter() - wall, "cpu_seconds": _cpu_seconds() - cpu}
+            self.times = {"seconds": time.perf_counter() - wall, "cpu_seconds": cpu_seconds() - cpu}
 
 
 class Task:
@@ -114,6 +114,7 @@ def seeded_rng(seed: int, purpose: int) -> np.random.Generator:
     return rng
 
 
-def _cpu_seconds() -> float:
+def cpu_seconds() -> float:
+    """Return the time that this process and its finished children have used."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
