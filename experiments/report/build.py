@@ -16,7 +16,7 @@ from experiments.harness.store import Store
 from experiments.harness.worker.server import error_summary
 from experiments.report.audit import failures, provenance, tuning
 from experiments.report.drawing import DEFAULT_OPTIONS, FigureOptions, house_style
-from experiments.report.folder import locked, remove_outdated, write_report
+from experiments.report.folder import locked, remove_outdated, write_own_files
 from experiments.report.results import Results
 from experiments.report.section import Block, Section, file_name
 from experiments.report.standard import standard
@@ -65,7 +65,7 @@ def write_report(
     """Write all files of the report into the store's folder. `metrics` replaces those of the experiments."""
     with locked(store.folder):
         results = Results(store, metrics)
-        write_report(store.folder, {"results.csv": csv_text(results.all_runs()).encode()})
+        write_own_files(store.folder, {"results.csv": csv_text(results.all_runs()).encode()})
         workers = max(1, min(workers, len(results.manifests) // SECTIONS_WORTH_A_PROCESS))
         sections = Parallel(workers, batch_size=1)(
             delayed(_draw)(results, name, options) for name in results.manifests
@@ -80,7 +80,7 @@ def write_report(
         if not failed.empty:
             files["failures.csv"] = csv_text(failed).encode()
         files["report.html"] = _page(results, sections, failed).encode()
-        write_report(store.folder, files)
+        write_own_files(store.folder, files)
         remove_outdated(store.folder, {"results.csv", *files})
     for section in sections:
         if section.problem:

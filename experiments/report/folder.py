@@ -20,7 +20,7 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def write_report(folder: Path, files: dict[str, bytes]) -> None:
+def write_own_files(folder: Path, files: dict[str, bytes]) -> None:
     """Write the files, each whole or not at all. Refuse if one would replace a file that no report wrote."""
     written = _written_before(folder)
     new = [name for name in files if name not in written]
