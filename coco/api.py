@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from numpy.random import default_rng
 
+from coco.data import MultiContextData
 from coco.dependent_rows.series import notice_series
 from coco.detection import Detection
 from coco.detector import Detector, run_detector
@@ -162,6 +163,9 @@ def detect(
     with threads(jobs), ticking(f"Running {detector.name}"):
         detection = background.enforce(run_detector(detector, data, knowledge, rng=default_rng(seed)))
         notes = [*detection.notes, *_unused_knowledge(detector, knowledge, detection)]
+        if isinstance(table, MultiContextData):
+            cluster = table.clusters if cluster is None else cluster
+            time = table.times if time is None else time
         clusters = None if cluster is None else data.clusters
         times = None if time is None else data.times
         noticed = clusters is not data.clusters or times is not data.times

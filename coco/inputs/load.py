@@ -26,6 +26,7 @@ from coco.knowledge import Knowledge, Targets
 from coco.wording import quoted
 
 FEW_ROWS = 30
+OWN_CLUSTER, OWN_TIME = "(cluster)", "(time)"  # the columns for what a MultiContextData brings along
 
 
 def load_inputs(
@@ -57,12 +58,13 @@ def load_inputs(
     """
     layout, exclude, hide = layout or Layout(), labels(exclude), labels(hide)
     if isinstance(source, MultiContextData):
-        column_options["independent"] = source.independent or column_options.get("independent", False)
         frame, context = source.to_frame("(context)"), "(context)"
-        if cluster is None and source.clusters is not None:
-            frame["(cluster)"], cluster = source.clusters, "(cluster)"
-        if time is None and source.times is not None:
-            frame["(time)"], time = source.times, "(time)"
+        if not column_options.get("independent"):
+            column_options["independent"] = source.independent
+            if cluster is None and source.clusters is not None:
+                frame[OWN_CLUSTER], cluster = source.clusters, OWN_CLUSTER
+            if time is None and source.times is not None:
+                frame[OWN_TIME], time = source.times, OWN_TIME
         source = frame
     cluster_and_time = Lookup("column", [label(name) for name in (cluster, time) if name is not None])
     if context_column(context) in cluster_and_time:
@@ -79,7 +81,8 @@ def load_inputs(
     known.find_all([*(choice.columns or ()), *exclude])  # this refuses unknown names
     unmeasured = [name for name in hide if name not in known]  # the graph may have what the table lacks
     if graph is not None:
-        graph = load_graph(graph, raw.header, context_names + unmeasured, raw.notes)
+        nodes = [name for name in raw.header if name not in (OWN_CLUSTER, OWN_TIME)]
+        graph = load_graph(graph, nodes, context_names + unmeasured, raw.notes)
     in_graph = {name for edge in graph.edges for name in edge} if graph else set()
     hidden = Lookup("variable to hide", [*raw.header, *in_graph.intersection(unmeasured)]).find_all(hide)
     if targets is not None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import ndtr
 from scipy.stats import expon, exponnorm, norm, rankdata
@@ -12,6 +13,7 @@ from coco.data import Kind
 from coco.graph import Graph
 from coco.graphs.equivalence import equivalence_class
 from coco.knowledge import pairs_within
+from coco.plus.method import DEPENDENT_ROWS
 from coco.plus.models.additive import AdditiveModels
 from coco.plus.models.table import BlockTable
 from synth.linear.skewed import KINDS, Skewed
@@ -318,3 +320,31 @@ def test_a_row_counter_is_no_batch_effect():
 
     detection = detect(table(make), [], randomised=("counter",))
     assert set(detection.context_effects) == {"a", "b"} and not detection.pooling_effects
+
+
+@pytest.mark.parametrize(
+    "extreme", [lambda x: ndtr(-12 * np.abs(x)), lambda x: 1e-200 * x, lambda x: 1e150 * x]
+)
+def test_with_no_graph_a_column_of_any_magnitude_gets_an_answer(extreme):
+    data = table(lambda noise, _: {"a": noise(), "b": noise(), "p": extreme(noise())})
+    assert not detect(data, None).flagged
+
+
+@pytest.mark.parametrize("dependence", ["clusters", "times"])
+def test_what_loaded_data_says_of_its_rows_counts_as_stated(dependence):
+    def make(noise, _):
+        a, b = (noise()[:30].repeat(20) + 0.1 * noise() for _ in range(2))
+        return {"a": a, "b": b, "c": a + noise()}
+
+    rows = np.arange(1800)
+    data = replace(table(make), **{dependence: rows // 20 if dependence == "clusters" else rows})
+    graph = np.array([[0, 0, 1], [0, 0, 0], [0, 0, 0]])
+    stated = coco.detect(data, graph=graph)
+    assert DEPENDENT_ROWS in stated.detection.assumptions and "--independent" not in str(stated)
+    assert DEPENDENT_ROWS not in coco.detect(data, graph=graph, independent=True).detection.assumptions
+
+
+def test_an_id_whose_first_label_is_a_fraction_makes_clusters():
+    frame = table(clean, (80,) * 3).to_frame()
+    frame["subject"] = pd.Series([1.5, *(f"s{number}" for number in range(59))]).repeat(4).to_numpy()
+    assert "60 values were taken as clusters" in " ".join(coco.detect(frame, "context", graph=[]).notes)

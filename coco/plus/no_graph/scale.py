@@ -73,6 +73,8 @@ def _smooth_normal_scores(values: Floats) -> Floats:
 
     The scores themselves are spaced more evenly than any sample, which would inflate their entropy.
     """
+    # A cubic between knots that lie closer than this would overflow, as with p-values or extreme units.
+    values = (values / float(np.abs(values).max(initial=0) or 1)).round(80)
     distinct, first = np.unique(values, return_index=True)
     if len(distinct) < 2:
         return values

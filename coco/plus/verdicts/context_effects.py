@@ -61,4 +61,4 @@ def _correlations(values: Floats, known: Bools, starts: Ints) -> Floats:
     centred = (values - means.repeat(np.diff(starts, append=values.shape[1]), axis=1)) * known
     # Each variance is taken over the rows that the other variable has too.
     squares = centred**2 @ known.T if not known.all() else np.sum(centred**2, axis=1, keepdims=True)
-    return centred @ centred.T / (np.sqrt(squares * squares.T) + 1e-300)
+    return centred @ centred.T / (np.sqrt(squares) * np.sqrt(squares.T) + 1e-300)
