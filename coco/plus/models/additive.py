@@ -133,7 +133,7 @@ def spacing_entropy(table: BlockTable, values: Floats) -> float:
     sizes, place = table.sizes[:, None], np.arange(table.mask.shape[1])
     ordered = np.sort(np.where(table.mask, values, np.inf), axis=1)
     # A wider window smears the tails, and so understates the fit of a mechanism with skewed noise.
-    reach = (sizes**0.25).astype(int)
+    reach = np.cbrt(sizes).astype(int)
     low, high = np.clip(place - reach, 0, sizes - 1), np.minimum(place + reach, sizes - 1)
     width = np.take_along_axis(ordered, high, axis=1) - np.take_along_axis(ordered, low, axis=1)
     floor = 0.05 * values[table.mask].std() + 1e-3  # a block of equal values must not outweigh all others

@@ -1,4 +1,4 @@
-"""Choosing the scale on which each variable's noise adds to its parents' effects.
+"""Choosing the scale on which the variables' noise adds to their parents' effects.
 
 Concentrations, counts, durations and shares have noise that grows or shrinks with their mean. On their own
 scale no additive DAG fits them, and a hidden variable would gain by patching that up. Their normal scores
@@ -12,7 +12,7 @@ from numpy.random import Generator
 from scipy.interpolate import PchipInterpolator
 from scipy.special import ndtri
 
-from coco.arrays import Bools, Floats
+from coco.arrays import Floats
 from coco.data import Kind, MultiContextData
 from coco.graphs.dags import Parents, Score, climb
 from coco.plus.models.additive import MODELLED_ROWS, AdditiveModels
@@ -24,47 +24,38 @@ KNOTS = 20  # of the curve from a variable to its normal scores
 
 @dataclass(frozen=True)
 class ScaledDag:
-    """The data on one choice of scales, its additive models, and their best DAG."""
+    """The data on one scale, its additive models, and their best DAG."""
 
     data: MultiContextData
     additive: AdditiveModels
     dag: Parents
 
-    def information(self, dag: Parents) -> Floats:
-        """Return what each variable's parents add to its likelihood. A change of scale leaves this alike."""
-        likelihood = self.additive.likelihood
-        return np.array([likelihood(v, parents) - likelihood(v, ()) for v, parents in enumerate(dag)])
+    @property
+    def information(self) -> float:
+        """What the edges add to the likelihood. Unlike the likelihood itself, it compares across scales."""
+        return self.additive.total(self.dag) - self.additive.total(((),) * len(self.dag))
 
 
 def best_scaled_dag(data: MultiContextData, prior: Score, rng: Generator) -> ScaledDag:
-    """Return the best additive DAG, with each variable as it is or as normal scores."""
+    """Return the best additive DAG of the variables or of their normal scores, whichever explains more."""
     count = len(data.variables)
-    is_continuous = np.array([kind is Kind.CONTINUOUS for kind in data.kinds])
 
-    def learned(as_scores: Bools, start: Parents) -> ScaledDag:
-        scaled = _with_normal_scores(data, as_scores)
+    def learned(scaled: MultiContextData) -> ScaledDag:
         additive = AdditiveModels(BlockTable(scaled, MODELLED_ROWS), rng, prior)
-        return ScaledDag(scaled, additive, climb(start, additive.score, range(count)))
+        return ScaledDag(scaled, additive, climb(((),) * count, additive.score, range(count)))
 
-    plain = learned(np.zeros(count, dtype=bool), ((),) * count)
-    if not is_continuous.any():
-        return plain
-    scores = learned(is_continuous, ((),) * count)
-    best = max(plain, scores, key=lambda each: each.information(each.dag).sum())
-    # A variable with no parents fits alike on both scales, and keeps that of the better DAG.
-    gain = scores.information(best.dag) - plain.information(best.dag)
-    as_scores = is_continuous & np.where(gain == 0, best is scores, gain > 0)
-    if np.array_equal(as_scores, is_continuous & (best is scores)):
-        return best
-    return learned(as_scores, best.dag)
+    if Kind.CONTINUOUS not in data.kinds:
+        return learned(data)
+    return max(learned(data), learned(_as_normal_scores(data)), key=lambda each: each.information)
 
 
-def _with_normal_scores(data: MultiContextData, chosen: Bools) -> MultiContextData:
-    """Return the data with the chosen variables replaced by their normal scores over all contexts."""
+def _as_normal_scores(data: MultiContextData) -> MultiContextData:
+    """Return the data with each continuous variable replaced by its normal scores over all contexts."""
     values = data.values.copy()
-    for variable in np.flatnonzero(chosen):
-        known = ~np.isnan(values[:, variable])
-        values[known, variable] = _smooth_normal_scores(values[known, variable])
+    for variable, kind in enumerate(data.kinds):
+        if kind is Kind.CONTINUOUS:
+            known = ~np.isnan(values[:, variable])
+            values[known, variable] = _smooth_normal_scores(values[known, variable])
     return replace(data, values=values)
 
 

@@ -12,7 +12,7 @@ from coco.plus.models.residuals import Residuals
 from coco.plus.no_graph.checks import membership_test
 from coco.plus.no_graph.comparison import SEARCH_LEVEL, Comparison
 
-REQUIRED_LEAD = 60  # in nats; conf/experiment/plus_threshold.yaml measures what it lets through
+REQUIRED_LEAD = 40  # in nats; conf/experiment/plus_threshold.yaml measures what it lets through
 SWEEPS = 3
 
 # These steer the search, and are in nats for each row.
