@@ -39,8 +39,9 @@ def add_clusters(table: WorkingTable, raw: RawTable, options: ColumnOptions) -> 
 
 def _candidates(table: WorkingTable, raw: RawTable, options: ColumnOptions) -> list[Candidate]:
     """Return the columns of whole numbers or text that are not known to be variables or times."""
-    first_row = zip(raw.cells.columns.tolist(), raw.cells.iloc[table.rows[0]].tolist(), strict=True)
-    with_fraction = {name for name, cell in first_row if isinstance(cell, float) and cell % 1 > 0}
+    first_row = raw.cells.iloc[table.rows[0]].tolist()
+    cells = zip(raw.cells.columns.tolist(), raw.cells.dtypes.tolist(), first_row, strict=True)
+    with_fraction = {name for name, dtype, cell in cells if dtype.kind == "f" and pd.notna(cell) and cell % 1}
     candidates = []
     for name in raw.columns:
         if name in options.named or name == options.time or name in table.dates:
@@ -48,7 +49,7 @@ def _candidates(table: WorkingTable, raw: RawTable, options: ColumnOptions) -> l
         is_text = False
         if name in table.columns and name not in table.levels:
             values = table.columns[name]
-        elif (name in with_fraction and raw.cells[name].dtype.kind == "f") or holds_objects(raw.cells[name]):
+        elif name in with_fraction or holds_objects(raw.cells[name]):
             continue  # one fraction among numbers settles it, and saves reading the column
         else:
             values = read_numbers({name: raw.cells[name]}, ".")[name][table.rows]
