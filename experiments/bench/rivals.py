@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -73,25 +73,21 @@ def _compare(task: str, datasets: Sequence[Dataset], rivals: Sequence[Detector])
 
 def _seconds_and_f1(method: Detector, datasets: Sequence[Dataset]) -> tuple[float, float]:
     """Return the mean time without start-up, and the F1 over the scored pairs of all data sets together."""
-    start_up = 0.0
-    if isinstance(method, CamUv):
-        start_up = _camuv_start_up()
-    else:  # so that the timed runs import nothing
-        detection(method, datasets[0], Knowledge(question=datasets[0].truth.question))
+    detection(method, datasets[0], Knowledge(question=datasets[0].truth.question))  # imports what it needs
     times, hits, pairs = [], 0, 0
     for dataset in datasets:
         truth = dataset.truth
         found, seconds = timed(partial(detection, method, dataset, Knowledge(question=truth.question)))
         flagged = found.flagged & (truth.known or found.flagged)
-        times.append(seconds - start_up)
+        times.append(seconds)
         hits += len(flagged & truth.confounded)
         pairs += len(flagged) + len(truth.confounded)
-    return float(np.mean(times)), 2 * hits / pairs
+    # A start-up varies by more than a small table's work, but it cannot have taken longer than a whole run.
+    start_up = min(_camuv_start_up(), *times) if isinstance(method, CamUv) else 0.0
+    return float(np.mean(times)) - start_up, 2 * hits / pairs
 
 
-@cache
 def _camuv_start_up() -> float:
     """Return the time that CAM-UV needs to start its process, which is all of its time on a tiny table."""
-    CamUv().warm_up()
     run = partial(detection, CamUv(), Eq3(n_variables=2, n_rows=5).sample(stream("tiny")), Knowledge())
     return min(timed(run)[1] for _ in range(2))
