@@ -81,15 +81,9 @@ def climb(parents: Parents, score: Score, free: Container[int], within: Parents 
     count = len(parents)
     joined = np.ones((count, count), dtype=bool) if within is None else adjacency(within)
     candidates = [positions(row) if v in free else set() for v, row in enumerate(joined | joined.T)]
-
-    @cache
-    def change(variable: int, own: tuple[int, ...], parent: int) -> float:
-        return score(variable, _toggled(own, parent)) - score(variable, own)
-
+    score = cache(score)
     while True:
-        gains = (
-            (sum(change(b, parents[b], a) for a, b in move), move) for move in moves(parents, candidates)
-        )
+        gains = ((gain(parents, move, score), move) for move in moves(parents, candidates))
         best, move = max(gains, default=(0.0, ()))
         if best < 1e-6:
             return parents

@@ -29,7 +29,6 @@ def order_free_comovement(
     if same_tier.sum() > len(tiers) and residuals.table.contexts.any():
         testable |= _unrelated(residuals, earlier, same_tier)
     testable &= np.outer(tiers >= 0, tiers >= 0)
-    np.fill_diagonal(testable, False)
     descriptions = {v: describe(residuals, v, earlier[v]) for v in sorted(positions(testable.any(axis=0)))}
     between = comovement_tests(descriptions, testable, rng)
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.interpolate import PchipInterpolator
 from scipy.special import ndtri
 
 from coco.arrays import Floats
@@ -64,6 +63,8 @@ def _smooth_normal_scores(values: Floats) -> Floats:
 
     The scores themselves are spaced more evenly than any sample, which would inflate their entropy.
     """
+    from scipy.interpolate import PchipInterpolator  # slow to import, and needed only with no graph
+
     # A cubic between knots that lie closer than this would overflow, as with p-values or extreme units.
     values = (values / float(np.abs(values).max(initial=0) or 1)).round(80)
     distinct, first = np.unique(values, return_index=True)
